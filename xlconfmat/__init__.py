@@ -1,0 +1,1 @@
+"""Confusion matrices for testers."""

@@ -1,0 +1,1 @@
+"""Counting and statistics. No input, no output and no wording."""

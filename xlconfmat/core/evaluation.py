@@ -1,0 +1,138 @@
+"""One model on one test set: its matrix, where each row went, and its figures."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from xlconfmat.core.cases import Cases, Record
+from xlconfmat.core.labelling import Labelling
+from xlconfmat.core.matrix import Cell, Matrix
+from xlconfmat.core.metrics import (
+    ACCURACY,
+    BALANCED_ACCURACY,
+    F1,
+    METRICS,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+    Metric,
+)
+
+if TYPE_CHECKING:
+    from xlconfmat.core.uncertainty import Evidence
+
+DEFAULT_CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class RowAccount:
+    """read = evaluated + excluded. Unanswered rows are evaluated, unless they are skipped."""
+
+    read: int
+    evaluated: int
+    unanswered: int
+    without_truth: int
+
+    @property
+    def excluded(self) -> int:
+        return self.read - self.evaluated
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A measured value and its interval; all None when the metric is undefined."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    labelling: Labelling
+    matrix: Matrix
+    rows: RowAccount
+    confidence: float = DEFAULT_CONFIDENCE
+    _estimates: dict[tuple[Metric, str | None], Estimate] = field(
+        default_factory=dict, repr=False, compare=False
+    )
+
+    @property
+    def positive(self) -> str | None:
+        return self.labelling.positive
+
+    @property
+    def headline(self) -> tuple[Metric, ...]:
+        """The five main metrics. Macro specificity flatters, so balanced accuracy stands in."""
+        fourth = BALANCED_ACCURACY if self.positive is None else SPECIFICITY
+        return (ACCURACY, PRECISION, RECALL, fourth, F1)
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        """Every count-based metric that applies to these classes."""
+        ordered = self.labelling.ordered
+        return tuple(m for m in METRICS.values() if ordered or not m.distance_power)
+
+    def resolve(self, metric: Metric, label: str | None = None) -> tuple[Metric, str | None]:
+        """A class metric with no class named is the positive class's, else the macro average."""
+        if not metric.needs_class:
+            return metric, None
+        label = self.positive if label is None else label
+        return (metric.averaged("macro"), None) if label is None else (metric, label)
+
+    def value(self, metric: Metric, label: str | None = None) -> float | None:
+        return self.matrix.value(*self.resolve(metric, label))
+
+    def evidence(self, metric: Metric, label: str | None = None) -> Evidence | None:
+        """What the test set proves about a metric, or None if it is undefined."""
+        # Imported here, as a counting formula must not wait for NumPy.
+        from xlconfmat.core.influence import evidence_for
+
+        return evidence_for(self.matrix, *self.resolve(metric, label))
+
+    def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
+        wanted = self.resolve(metric, label)
+        if wanted not in self._estimates:
+            found = self.evidence(*wanted)
+            self._estimates[wanted] = (
+                Estimate(self.value(*wanted), *found.interval(self.confidence))
+                if found
+                else Estimate()
+            )
+        return self._estimates[wanted]
+
+
+def cell_of(record: Record, cases: Cases, labelling: Labelling, model: int = 0) -> Cell | None:
+    """Where a record falls in a model's matrix, or None if it is excluded."""
+    truth = labelling.name(record[0])
+    # Compared models keep the same cases: a row is skipped if any of them left it unanswered.
+    skipped = labelling.rules.skip_unanswered and None in record[1 : 1 + len(cases.models)]
+    return None if truth is None or skipped else (truth, labelling.name(record[1 + model]))
+
+
+def evaluate_model(
+    cases: Cases,
+    labelling: Labelling,
+    model: int = 0,
+    confidence: float = DEFAULT_CONFIDENCE,
+    only: Iterable[int] | None = None,
+) -> Evaluation:
+    """Count one of `cases.models`, over all records or over those indexed by `only`."""
+    cells: Counter[Cell] = Counter()
+    read = unanswered = without_truth = 0
+    for at in range(len(cases.records)) if only is None else only:
+        record, count = cases.records[at], cases.counts[at]
+        read += count
+        if record[0] is None:
+            without_truth += count
+        elif record[1 + model] is None:
+            unanswered += count
+        if cell := cell_of(record, cases, labelling, model):
+            cells[cell] += count
+    matrix = Matrix(labelling.classes, dict(cells))
+    return Evaluation(
+        labelling, matrix, RowAccount(read, matrix.total, unanswered, without_truth), confidence
+    )

@@ -1,0 +1,120 @@
+"""When two values are the same label, and what the conventional labels mean."""
+
+import re
+import unicodedata
+from datetime import date, datetime, time
+from decimal import Decimal
+from numbers import Integral, Real
+
+SPREADSHEET_ERRORS = frozenset(
+    {
+        *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+        *("#VALEUR!", "#NOM?", "#NOM ?", "#NOMBRE!", "#NUL!", "#EPARS!", "#PROPAGATION!", "#N/D"),
+    }
+)
+BOOLEANS = {"true": "true", "vrai": "true", "false": "false", "faux": "false"}
+# Conventional (positive, negative) pairs. A lone class gains the other half of its first pair.
+OPPOSITES = (
+    ("1", "0"),
+    ("1", "-1"),
+    ("true", "false"),
+    ("vrai", "faux"),
+    ("yes", "no"),
+    ("oui", "non"),
+    ("positive", "negative"),
+    ("positif", "négatif"),
+    ("positif", "negatif"),
+    ("positive", "négative"),
+)
+POSITIVE_WORDS = frozenset(positive for positive, _ in OPPOSITES)
+NEGATIVE_WORDS = frozenset(negative for _, negative in OPPOSITES)
+NEGATION_WORDS = ("not", "pas", "non")
+NEGATION_SEPARATORS = " -_"
+
+_NO_BREAK_SPACES = str.maketrans("\u00a0\u202f\u2007", "   ")
+_EDGES = re.compile(r"^[\s\u200b\ufeff]+")
+_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:[.,]([0-9]+))?")
+_NEGATION = re.compile(
+    rf"(?:{'|'.join(NEGATION_WORDS)})[{re.escape(NEGATION_SEPARATORS)}](.+)", re.I | re.S
+)
+# pandas' own missing values, named so as not to import it.
+_MISSING_TYPES = frozenset({"NAType", "NaTType"})
+
+
+def as_text(value: object) -> str | None:
+    """A cell's value as trimmed text, or None if it is empty. Numbers take their shortest form."""
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFC", value).translate(_NO_BREAK_SPACES)
+        text = _EDGES.sub("", _EDGES.sub("", text)[::-1])[::-1]
+        return text if text and text not in SPREADSHEET_ERRORS else None
+    if value is None or type(value).__name__ in _MISSING_TYPES:
+        return None
+    if is_boolean(value):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, Integral):
+        return str(int(value))
+    if isinstance(value, float | Decimal) or (isinstance(value, Real) and hasattr(value, "dtype")):
+        return _number_text(Decimal(str(value)))
+    if isinstance(value, datetime):
+        return value.date().isoformat() if value.time() == time() else value.isoformat(" ")
+    return value.isoformat() if isinstance(value, date) else as_text(str(value))
+
+
+def is_boolean(value: object) -> bool:
+    """True for Python's and NumPy's booleans."""
+    return type(value).__name__ in ("bool", "bool_")
+
+
+def _number_text(number: Decimal) -> str | None:
+    if number.is_nan():
+        return None
+    text = f"{number:f}" if number else "0"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def label_key(text: str, case_sensitive: bool = False) -> str:
+    """What two spellings share when they are one label. `text` comes from `as_text`."""
+    if number := _NUMBER.fullmatch(text):
+        whole, fraction = number[1], number[2] or ""
+        if not fraction.strip("0"):
+            return "0" if whole == "-0" else whole
+        return text if fraction.endswith("0") else f"{whole}.{fraction}"
+    folded = unicodedata.normalize("NFC", text.casefold())
+    return BOOLEANS.get(folded) or (text if case_sensitive else folded)
+
+
+def numeric_value(text: str) -> Decimal | None:
+    """The number that a label resembles, `007` and `1.10` included."""
+    if re.fullmatch(r"[-+]?[0-9]+(?:[.,][0-9]+)?", text):
+        return Decimal(text.replace(",", "."))
+    return None
+
+
+def plain(text: str) -> str:
+    """Lower case without accents, for sorting and for loose matching."""
+    letters = unicodedata.normalize("NFD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def natural_order(text: str) -> tuple[object, ...]:
+    """Sort key: numbers first, by value, then text with "class 2" before "class 10"."""
+    number = numeric_value(text)
+    if number is not None:
+        return (0, number, text)
+    parts = re.split(r"([0-9]+)", plain(text))
+    return (1, [Decimal(part) if odd % 2 else part for odd, part in enumerate(parts)], text)
+
+
+def negated(text: str) -> str | None:
+    """The `x` of "not x", "pas x" or "non x"."""
+    match = _NEGATION.fullmatch(text)
+    return as_text(match[1]) if match else None
+
+
+def opposite(text: str) -> str | None:
+    """The conventional other class of a lone label, written in the same case."""
+    for pair in OPPOSITES:
+        if text.casefold() in pair:
+            other = pair[1 - pair.index(text.casefold())]
+            return other.upper() if text.isupper() else other.title() if text.istitle() else other
+    return negated(text)

@@ -1,0 +1,158 @@
+"""A language: its catalogs, and the wording of messages and values in it."""
+
+from __future__ import annotations
+
+import locale
+import os
+import re
+import sys
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from babel import Locale
+from babel.lists import format_list
+
+from xlconfmat.core.messages import (
+    Change,
+    InputError,
+    Label,
+    Listing,
+    Message,
+    Number,
+    PValue,
+    Rate,
+    Value,
+    listed,
+)
+from xlconfmat.text import numbers
+
+_LOCALES = files("xlconfmat_templates") / "locales"
+LANGUAGES = tuple(sorted(folder.name for folder in _LOCALES.iterdir() if folder.is_dir()))
+DEFAULT_LANGUAGE = "en"
+MAX_QUOTED_LENGTH = 60
+
+# Catalogs are typed with plain spaces; those that French typography never breaks are set here.
+_UNBREAKABLE = re.compile(r" (?=[:;?!%»](?:\s|$|[.,)]))| (?=»)|(?<=«) ")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True)
+class Language:
+    """Call it with a key and parameters, or pass any value to `say`."""
+
+    code: str
+
+    def __post_init__(self) -> None:
+        if self.code not in LANGUAGES:
+            raise InputError(
+                Message("errors.unknown_language", name=Label(self.code), known=listed(LANGUAGES))
+            )
+
+    @property
+    def locale(self) -> Locale:
+        return _locale(self.code)
+
+    def __call__(self, key: str, /, **params: Value) -> str:
+        said = {name: self.say(value) for name, value in params.items()}
+        count = params.get("count")
+        return self.template(key, count if isinstance(count, int) else 0).format_map(said).strip()
+
+    def template(self, key: str, count: int = 0) -> str:
+        """The catalog's text, with its {fields} still in it."""
+        entry = self.entry(key)
+        if isinstance(entry, Mapping):
+            entry = entry.get(self.locale.plural_form(count), entry["other"])
+        return _UNBREAKABLE.sub("\u00a0", entry)
+
+    def entry(self, key: str) -> Any:
+        """The raw text, list or table at "topic.name", from locales/<language>/<topic>.toml."""
+        topic, *path = key.split(".")
+        entry = _catalog(self.code, topic)
+        for name in path:
+            entry = entry[name]
+        return entry
+
+    def say(self, value: Value) -> str:
+        """A value as it reads in a sentence."""
+        match value:
+            case str():
+                return value
+            case Message():
+                return self(value.key, **value.params)
+            case Label(text):
+                return self("common.quoted", text=shorten(text))
+            case None:
+                return self("common.undefined")
+            case int():
+                return numbers.count(value, self.locale)
+            case Rate():
+                return numbers.rate(value, self.locale)
+            case Number():
+                return numbers.number(value, self.locale)
+            case Change():
+                text = numbers.change(value, self.locale)
+                return self("common.points", number=text) if value.points else text
+            case PValue():
+                return numbers.p_value(value, self.locale)
+            case date():
+                return numbers.long_date(value, self.locale)
+            case Listing(items, limit):
+                said = [self.say(item) for item in items[:limit]]
+                if len(items) > limit:
+                    said.append(self("common.more", count=len(items) - limit))
+                return format_list(said, locale=self.locale)
+
+    def cell(self, value: Value) -> str:
+        """A value as it reads in a table, where a label stands whole and without quotes."""
+        return value.text if isinstance(value, Label) else self.say(value)
+
+    @contextmanager
+    def wording_errors(self) -> Iterator[None]:
+        """Give any InputError that passes its sentence, for callers who print it."""
+        try:
+            yield
+        except InputError as error:
+            error.args = (self.say(error.message),)
+            raise
+
+
+def shorten(text: str, length: int = MAX_QUOTED_LENGTH) -> str:
+    """One line, with no control character that could drive a terminal or reorder a sentence."""
+    text = _CONTROLS.sub(" ", text[: length + 1])
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def choose_language(code: str | None = None) -> Language:
+    """The language asked for; else the system's; else English."""
+    if code is None:
+        system = _system_locale()[:2].lower()
+        return Language(system if system in LANGUAGES else DEFAULT_LANGUAGE)
+    with Language(DEFAULT_LANGUAGE).wording_errors():
+        return Language(re.split("[-_]", code.strip().lower())[0])
+
+
+def _system_locale() -> str:
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if os.environ.get(variable):
+            return os.environ[variable]
+    if sys.platform == "win32":
+        import ctypes
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    return locale.getlocale()[0] or ""
+
+
+@cache
+def _locale(code: str) -> Locale:
+    return Locale.parse(code)
+
+
+@cache
+def _catalog(code: str, topic: str) -> Any:
+    return tomllib.loads((_LOCALES / code / f"{topic}.toml").read_text(encoding="utf-8"))
