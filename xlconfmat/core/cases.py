@@ -64,15 +64,17 @@ class Rows:
     def __len__(self) -> int:
         return len(self.record)
 
+    def __getitem__(self, at: int) -> Row:
+        return Row(
+            self.record[at],
+            self.line[at],
+            None if self.id is None else self.id[at],
+            1 if self.weight is None else self.weight[at],
+            tuple(column[at] for column in self.scores),
+        )
+
     def __iter__(self) -> Iterator[Row]:
-        for at, (record, line) in enumerate(zip(self.record, self.line, strict=True)):
-            yield Row(
-                record,
-                line,
-                None if self.id is None else self.id[at],
-                1 if self.weight is None else self.weight[at],
-                tuple(column[at] for column in self.scores),
-            )
+        return map(self.__getitem__, range(len(self)))
 
 
 @dataclass(frozen=True)

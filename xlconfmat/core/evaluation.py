@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from xlconfmat.core.cases import Cases, Record
@@ -20,9 +21,10 @@ from xlconfmat.core.metrics import (
     SPECIFICITY,
     Metric,
 )
+from xlconfmat.core.uncertainty import Evidence, Proportion
 
 if TYPE_CHECKING:
-    from xlconfmat.core.uncertainty import Evidence
+    from xlconfmat.core.influence import Tally
 
 DEFAULT_CONFIDENCE = 0.95
 
@@ -88,10 +90,29 @@ class Evaluation:
 
     def evidence(self, metric: Metric, label: str | None = None) -> Evidence | None:
         """What the test set proves about a metric, or None if it is undefined."""
+        metric, label = self.resolve(metric, label)
+        value = self.matrix.value(metric, label)
+        if value is None:
+            return None
+        if proportion := self.proportion(metric, label):
+            return proportion
         # Imported here, as a counting formula must not wait for NumPy.
-        from xlconfmat.core.influence import evidence_for
+        from xlconfmat.core.influence import matrix_evidence
 
-        return evidence_for(self.matrix, *self.resolve(metric, label))
+        return matrix_evidence(self._tally, metric, value)
+
+    def proportion(self, metric: Metric, label: str | None = None) -> Proportion | None:
+        """The metric as successes among trials, if it is that."""
+        metric, label = self.resolve(metric, label)
+        if self._equals_accuracy(metric):
+            metric = ACCURACY
+        plain = metric.average is None or metric.key == "micro_precision"
+        if not (plain and metric.success_weight):
+            return None
+        terms = self.matrix.terms_for(metric, label)
+        above, below = (side.compute(terms) for side in metric.expression.ratio())
+        successes = above // metric.success_weight
+        return Proportion(successes, successes + below - above, metric.success_weight)
 
     def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
         wanted = self.resolve(metric, label)
@@ -103,6 +124,19 @@ class Evaluation:
                 else Estimate()
             )
         return self._estimates[wanted]
+
+    def _equals_accuracy(self, metric: Metric) -> bool:
+        """One figure under two names must have one interval."""
+        if metric.key == "micro_f1":
+            answered = sum(self.matrix.predicted[label] for label in self.matrix.tested)
+            return answered == self.matrix.total
+        return metric.key in ("micro_recall", "weighted_recall")
+
+    @cached_property
+    def _tally(self) -> Tally:
+        from xlconfmat.core.influence import Tally
+
+        return Tally.of(self.matrix.classes, self.matrix.cells)
 
 
 def cell_of(record: Record, cases: Cases, labelling: Labelling, model: int = 0) -> Cell | None:

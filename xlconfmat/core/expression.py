@@ -51,9 +51,7 @@ class Expression:
 
     def ratio(self) -> tuple[Expression, Expression]:
         """The numerator and the denominator: every metric is a ratio."""
-        tree = _parse(self.source)
-        assert isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Div)
-        return Expression(ast.unparse(tree.left)), Expression(ast.unparse(tree.right))
+        return _ratio(self.source)
 
     def write(self, term: Callable[[str], str], notation: Notation) -> str:
         """As text. What `term` returns is not bracketed, so it must bind as tightly as a name."""
@@ -71,6 +69,13 @@ class Expression:
 @cache
 def _compile(source: str) -> CodeType:
     return compile(source, "<metric>", "eval")
+
+
+@cache
+def _ratio(source: str) -> tuple[Expression, Expression]:
+    tree = _parse(source)
+    assert isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Div)
+    return Expression(ast.unparse(tree.left)), Expression(ast.unparse(tree.right))
 
 
 def _parse(source: str) -> ast.expr:

@@ -23,7 +23,8 @@ from xlconfmat.core.messages import InputError, Label, Message, listed
 
 MAX_LABELS = 5_000
 
-Origin = Literal["given", "conventional", "assumed"]
+# "scored" is a class that a lone score column names in its header.
+Origin = Literal["given", "conventional", "scored", "assumed"]
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,15 @@ COUNT_METRICS = {
     )
 }
 
+# What a comparison counts: the reference's mistakes put right, and its right answers lost.
+PAIRED_COUNTS = {
+    metric.key: metric
+    for metric in (
+        _count("fixed", "fixed", True, "matrix"),
+        _count("broken", "broken", False, "matrix"),
+    )
+}
+
 # Takes one more term, `beta`: how many times more recall matters than precision.
 FBETA = Metric(
     "fbeta",

@@ -1,0 +1,115 @@
+"""Two models on the same cases: what the challenger fixed and broke, and whether it matters."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from xlconfmat.core.cases import Cases
+from xlconfmat.core.evaluation import Estimate, Evaluation, cell_of
+from xlconfmat.core.matrix import Cell
+from xlconfmat.core.metrics import Metric
+from xlconfmat.core.uncertainty import Evidence, at_least, holm
+
+if TYPE_CHECKING:
+    from xlconfmat.core.influence import Tally
+
+
+@dataclass(frozen=True)
+class Comparison:
+    reference: Evaluation
+    challenger: Evaluation
+    # The challenger's place in `Cases.models`; the reference is the first.
+    model: int
+    # Cases by true class, the challenger's answer and the reference's.
+    joint: Counter[tuple[str, str | None, str | None]]
+    # McNemar's p-value once corrected for the number of challengers.
+    adjusted_p_value: float = 1.0
+
+    @cached_property
+    def outcomes(self) -> Counter[tuple[bool, bool]]:
+        """Cases by whether the reference was right, and whether the challenger was."""
+        counts: Counter[tuple[bool, bool]] = Counter()
+        for (truth, new, old), count in self.joint.items():
+            counts[old == truth, new == truth] += count
+        return counts
+
+    @property
+    def fixed(self) -> int:
+        return self.outcomes[False, True]
+
+    @property
+    def broken(self) -> int:
+        return self.outcomes[True, False]
+
+    @property
+    def p_value(self) -> float:
+        return mcnemar(self.fixed, self.broken)
+
+    @property
+    def conclusion(self) -> Literal["better", "worse", "no_difference"]:
+        if self.adjusted_p_value > 1 - self.challenger.confidence:
+            return "no_difference"
+        return "better" if self.fixed > self.broken else "worse"
+
+    @cached_property
+    def changed_cells(self) -> dict[Cell, int]:
+        """The challenger's matrix less the reference's, where they differ."""
+        changes = Counter(self.challenger.matrix.cells)
+        changes.subtract(self.reference.matrix.cells)
+        return {cell: change for cell, change in changes.items() if change}
+
+    def change(
+        self, metric: Metric, label: str | None = None
+    ) -> tuple[float | None, Evidence | None]:
+        """The challenger's figure less the reference's, with evidence that heeds the pairing."""
+        from xlconfmat.core.influence import change_evidence
+
+        metric, label = self.challenger.resolve(metric, label)
+        new, old = self.challenger.value(metric, label), self.reference.value(metric, label)
+        if new is None or old is None:
+            return None, None
+        if metric.unit == "count":
+            return new - old, None
+        index = None if label is None else self.challenger.matrix.classes.index(label)
+        return new - old, change_evidence(self._tally, metric, index, new - old)
+
+    def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
+        value, evidence = self.change(metric, label)
+        if evidence is None:
+            return Estimate(value)
+        return Estimate(value, *evidence.interval(self.challenger.confidence))
+
+    @cached_property
+    def _tally(self) -> Tally:
+        from xlconfmat.core.influence import Tally
+
+        return Tally.of(self.challenger.matrix.classes, self.joint)
+
+
+def mcnemar(fixed: int, broken: int) -> float:
+    """The exact two-sided p-value."""
+    return min(1.0, 2 * at_least(max(fixed, broken), fixed + broken, 0.5))
+
+
+def compare_models(
+    cases: Cases, evaluations: Sequence[Evaluation], only: Sequence[int] | None = None
+) -> tuple[Comparison, ...]:
+    """Each model after the first against the first, over all records or those in `only`."""
+    reference, labelling = evaluations[0], evaluations[0].labelling
+    comparisons = []
+    for model in range(1, len(evaluations)):
+        joint: Counter[tuple[str, str | None, str | None]] = Counter()
+        for at in range(len(cases.records)) if only is None else only:
+            record = cases.records[at]
+            if cell := cell_of(record, cases, labelling, model):
+                joint[*cell, labelling.name(record[1])] += cases.counts[at]
+        comparisons.append(Comparison(reference, evaluations[model], model, joint))
+    adjusted = holm([comparison.p_value for comparison in comparisons])
+    return tuple(
+        replace(comparison, adjusted_p_value=p_value)
+        for comparison, p_value in zip(comparisons, adjusted, strict=True)
+    )

@@ -1,0 +1,120 @@
+"""One class's scores against the truth, at every threshold: ROC, precision-recall and AUC."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlconfmat.core.evaluation import Estimate
+from xlconfmat.core.influence import Floats
+from xlconfmat.core.uncertainty import Proportion, two_sided_z
+
+
+@dataclass(frozen=True)
+class Curve:
+    """At `thresholds[i]`, `tp[i]` positives and `fp[i]` negatives score that much or more.
+
+    Thresholds are the distinct scores, highest first, so tied cases always move together.
+    """
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+
+    @staticmethod
+    def of(scores: Floats, positive: NDArray[np.bool_], weights: Floats | None = None) -> Curve:
+        order = np.argsort(-scores)
+        ranked = scores[order]
+        counts = np.ones(len(order)) if weights is None else weights[order]
+        last_of_tie = np.append(ranked[1:] != ranked[:-1], True)
+        tp = np.cumsum(counts * positive[order])[last_of_tie]
+        return Curve(ranked[last_of_tie], tp, np.cumsum(counts)[last_of_tie] - tp)
+
+    @property
+    def positives(self) -> int:
+        return int(self.tp[-1])
+
+    @property
+    def negatives(self) -> int:
+        return int(self.fp[-1])
+
+    @cached_property
+    def auc(self) -> float | None:
+        """The chance that a positive outscores a negative; a tie counts for half."""
+        if not (self.positives and self.negatives):
+            return None
+        return float(self._new_tp @ self._negatives_beaten) / self.positives
+
+    @cached_property
+    def average_precision(self) -> float | None:
+        if not self.positives:
+            return None
+        return float(self._new_tp @ (self.tp / (self.tp + self.fp))) / self.positives
+
+    @property
+    def tied_pairs(self) -> int:
+        """Pairs of a positive and a negative with the same score."""
+        return int(self._new_tp @ self._new_fp)
+
+    def auc_estimate(self, confidence: float) -> Estimate:
+        """DeLong's interval, or Wilson's on the smaller class where DeLong's has no width."""
+        if self.auc is None:
+            return Estimate()
+        fewest = min(self.positives, self.negatives)
+        variance = 0.0
+        if fewest > 1:
+            for counts, placements in (
+                (self._new_tp, self._negatives_beaten),
+                (self._new_fp, self._positives_above),
+            ):
+                size = float(counts.sum())
+                variance += float(counts @ (placements - self.auc) ** 2) / (size * (size - 1))
+        if variance < 1e-24:
+            return Estimate(self.auc, *Proportion(self.auc * fewest, fewest).interval(confidence))
+        spread = two_sided_z(confidence) * math.sqrt(variance)
+        return Estimate(self.auc, max(0.0, self.auc - spread), min(1.0, self.auc + spread))
+
+    def auc_influence(self, scores: Floats, positive: NDArray[np.bool_]) -> Floats:
+        """How far each of the curve's own cases pulls the AUC."""
+        at, auc = np.searchsorted(-self.thresholds, -scores), self.auc or 0.0
+        return np.where(
+            positive,
+            (self._negatives_beaten[at] - auc) / self.positives,
+            (self._positives_above[at] - auc) / self.negatives,
+        )
+
+    def counts_at(self, threshold: float) -> tuple[int, int]:
+        """TP and FP when a score of `threshold` or more means positive."""
+        reached = int(np.searchsorted(-self.thresholds, -threshold, side="right"))
+        return (int(self.tp[reached - 1]), int(self.fp[reached - 1])) if reached else (0, 0)
+
+    def thinned(self, points: int, keep: Iterable[float] = ()) -> Curve:
+        """About `points` of its points, evenly spaced along the ROC curve, and those at `keep`."""
+        if len(self.thresholds) <= points:
+            return self
+        length = self.tp / max(1, self.positives) + self.fp / max(1, self.negatives)
+        spaced = np.searchsorted(length, np.linspace(0, length[-1], points))
+        kept = np.searchsorted(-self.thresholds, [-value for value in keep], side="right") - 1
+        at = np.unique(np.clip(np.append(spaced, kept), 0, len(length) - 1))
+        return Curve(self.thresholds[at], self.tp[at], self.fp[at])
+
+    @cached_property
+    def _new_tp(self) -> Floats:
+        return np.diff(self.tp, prepend=0)
+
+    @cached_property
+    def _new_fp(self) -> Floats:
+        return np.diff(self.fp, prepend=0)
+
+    @cached_property
+    def _negatives_beaten(self) -> Floats:
+        return 1 - (self.fp - self._new_fp / 2) / self.negatives
+
+    @cached_property
+    def _positives_above(self) -> Floats:
+        return (self.tp - self._new_tp / 2) / self.positives

@@ -1,0 +1,244 @@
+"""What a model's scores show beyond its answers: ranking, calibration and confident mistakes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xlconfmat.core.cases import Cases, Row
+from xlconfmat.core.curves import Curve
+from xlconfmat.core.evaluation import Estimate, Evaluation, cell_of
+from xlconfmat.core.influence import Floats, Indexes, mean_evidence
+from xlconfmat.core.matrix import Cell
+from xlconfmat.core.messages import InputError, Label, Message, Number, listed
+from xlconfmat.core.metrics import SCORE_METRICS, Metric
+from xlconfmat.core.score_columns import class_named_by, score_classes
+from xlconfmat.core.uncertainty import Evidence, Proportion
+
+CALIBRATION_BINS = 10
+CONFIDENT_ERRORS = 20
+_AUC, _AVERAGE_PRECISION, _LOG_LOSS, _BRIER = SCORE_METRICS.values()
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    cases: int
+    mean_score: float
+    observed: float
+
+
+class ScoreAnalysis:
+    """The evaluated cases that have all their scores. `classes` holds each column's class."""
+
+    def __init__(
+        self, cases: Cases, evaluation: Evaluation, only: Sequence[int] | None = None
+    ) -> None:
+        assert cases.scores is not None
+        self._cases, self.evaluation, self.columns = cases, evaluation, cases.scores.columns
+        self.classes = score_classes(self.columns, evaluation.labelling)
+        self._index = {label: at for at, label in enumerate(evaluation.matrix.classes)}
+        self._cells: list[Cell | None] = [None] * len(cases.records)
+        for at in range(len(cases.records)) if only is None else only:
+            self._cells[at] = cell_of(cases.records[at], cases, evaluation.labelling)
+
+        record, values, weights = cases.scores.record, cases.scores.values, cases.scores.weight
+        kept = (self._class_indexes(0) >= 0)[record] & ~np.isnan(values).any(axis=1)
+        if not kept.all():
+            record, values, weights = record[kept], values[kept], weights[kept]
+        self._values, self._weights = values, weights.astype(np.float64)
+        self._truth, self._answer = self._class_indexes(0)[record], self._class_indexes(1)[record]
+        self.cases = int(weights.sum())
+        self.missing = evaluation.matrix.total - self.cases
+        if not self.cases and only is None:
+            raise InputError(Message("errors.no_scores", columns=listed(self.columns)))
+
+    @cached_property
+    def curves(self) -> dict[str, Curve]:
+        return {
+            label: Curve.of(self._values[:, at], self._truth == self._index[label], self._weights)
+            for at, label in enumerate(self.classes if self.cases else ())
+        }
+
+    @property
+    def positive_curve(self) -> Curve | None:
+        return self.curves.get(self.evaluation.positive or "")
+
+    @cached_property
+    def are_probabilities(self) -> bool:
+        values = self._values
+        if not self.cases or values.min() < 0 or values.max() > 1:
+            return False
+        # Each column may have been rounded to two decimals.
+        slack = 0.005 * values.shape[1] + 1e-9
+        return values.shape[1] == 1 or bool(abs(values.sum(axis=1) - 1).max() <= slack)
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        return tuple(metric for metric in SCORE_METRICS.values() if self.measures(metric))
+
+    def measures(self, metric: Metric, label: str | None = None) -> bool:
+        if metric in (_LOG_LOSS, _BRIER):
+            return bool(self.classes) and (self.are_probabilities or not self.cases)
+        return bool(self.classes) and (label is None or label in self.classes)
+
+    def measure(
+        self, metric: Metric, label: str | None = None
+    ) -> tuple[float | None, Evidence | None]:
+        """For one class, else the positive one, else the mean over the classes with cases."""
+        if not self.cases:
+            return None, None
+        if metric in (_LOG_LOSS, _BRIER):
+            return self._loss(metric)
+        label = label or self.evaluation.positive
+        labels = [label] if label else [c for c in self.classes if self.curves[c].positives]
+        curves = [self.curves[name] for name in labels]
+        values = [curve.auc if metric == _AUC else curve.average_precision for curve in curves]
+        if None in values:
+            return None, None
+        mean = sum(value or 0 for value in values) / len(values)
+        if metric == _AUC:
+            return mean, self._auc_evidence(labels, mean)
+        # Average precision varies about as a proportion of the positives would.
+        size = len(curves) ** 2 / sum(1 / curve.positives for curve in curves)
+        return mean, Proportion(mean * size, size)
+
+    def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
+        curve = self.curves.get(label or self.evaluation.positive or "")
+        if metric == _AUC and curve:
+            return curve.auc_estimate(self.evaluation.confidence)
+        value, evidence = self.measure(metric, label)
+        if evidence is None:
+            return Estimate()
+        return Estimate(value, *evidence.interval(self.evaluation.confidence))
+
+    @cached_property
+    def calibration(self) -> tuple[CalibrationBin, ...]:
+        """By tenth of probability: of the positive class if there is one, else of the best one."""
+        if not self.are_probabilities:
+            return ()
+        positive = self.evaluation.positive
+        if positive is not None:
+            scores = self._values[:, self.classes.index(positive)]
+            happened = self._truth == self._index[positive]
+        elif self.classes:
+            scores = self._values.max(axis=1)
+            happened = self._values.argmax(axis=1) == self._true_columns()
+        else:
+            scores, happened = self._values[:, 0], self._truth == self._answer
+        bins = np.searchsorted(np.linspace(0, 1, CALIBRATION_BINS + 1)[1:-1], scores)
+        sizes, sums, hits = (
+            np.bincount(bins, self._weights * factor).tolist() for factor in (1, scores, happened)
+        )
+        return tuple(
+            CalibrationBin(int(size), total / size, hit / size)
+            for size, total, hit in zip(sizes, sums, hits, strict=True)
+            if size
+        )
+
+    @cached_property
+    def is_confidence(self) -> bool:
+        """Whether a lone score seems to be that of whichever class was predicted."""
+        if len(self.classes) != 1:
+            return not self.classes
+        for_positive, for_others = self._scores_by_answer()
+        if not (self.are_probabilities and len(for_positive) and len(for_others)):
+            return False
+        # A class's own score parts the answers at some threshold; a confidence does not.
+        overlap = for_others.max() > for_positive.min() and for_positive.max() > for_others.min()
+        return bool(overlap and min(np.median(for_positive), np.median(for_others)) >= 0.5)
+
+    @cached_property
+    def confident_errors(self) -> tuple[tuple[Row, Cell, float], ...]:
+        """Wrong answers with the score behind each, the surest first."""
+        rows = self._cases.rows
+        truth, answer = (self._class_indexes(side)[list(rows.record)] for side in (0, 1))
+        wrong = np.flatnonzero((truth >= 0) & (answer >= 0) & (truth != answer))
+        if not len(wrong):
+            return ()
+        values = np.column_stack(rows.scores)[wrong]
+        if len(self.classes) > 1:
+            sureness = scores = values[np.arange(len(wrong)), self._columns()[answer[wrong]]]
+        elif self.is_confidence:
+            sureness = scores = values[:, 0]
+        else:
+            scores, positive = values[:, 0], self._index[self.classes[0]]
+            middle = 0.5 if self.are_probabilities else float(np.median(self._values))
+            side = (answer[wrong] == positive).astype(float) - (truth[wrong] == positive)
+            sureness = np.where(side == 0, np.nan, side * (scores - middle))
+        order = np.argsort(-sureness, kind="stable")[:CONFIDENT_ERRORS]
+        found = [(rows[int(wrong[at])], at) for at in order if not np.isnan(sureness[at])]
+        return tuple(
+            (row, cell, float(scores[at])) for row, at in found if (cell := self._cells[row.record])
+        )
+
+    def notes(self) -> Iterator[Message]:
+        column = Label(self.columns[0])
+        if not self.classes:
+            yield Message("notes.score_is_confidence", column=column)
+        elif len(self.classes) == 1:
+            label = Label(self.classes[0])
+            if self.is_confidence:
+                yield Message("notes.score_seems_confidence", column=column, label=label)
+            elif self._belongs_to_other_class():
+                auc = self.curves[self.classes[0]].auc
+                shown = None if auc is None else Number(auc)
+                yield Message("notes.score_seems_reversed", column=column, label=label, auc=shown)
+        if self.missing:
+            yield Message("notes.missing_scores", count=self.missing)
+
+    def _belongs_to_other_class(self) -> bool:
+        if class_named_by(self.columns[0], self.evaluation.labelling) not in (None, *self.classes):
+            return True
+        for_positive, for_others = self._scores_by_answer()
+        if len(for_positive) and len(for_others) and for_positive.mean() < for_others.mean():
+            return True
+        auc = self.curves[self.classes[0]].auc
+        return auc is not None and auc < 0.4
+
+    def _scores_by_answer(self) -> tuple[Floats, Floats]:
+        named = self._answer == self._index[self.classes[0]]
+        return self._values[named, 0], self._values[~named & (self._answer >= 0), 0]
+
+    def _class_indexes(self, side: int) -> Indexes:
+        """For each record, the index of its true (0) or predicted (1) class; -1 for none."""
+        labels = (cell and cell[side] for cell in self._cells)
+        return np.fromiter((self._index.get(label or "", -1) for label in labels), np.intp)
+
+    def _columns(self) -> Indexes:
+        return np.array([self.classes.index(label) for label in self._index])
+
+    def _true_columns(self) -> Indexes:
+        return self._columns()[self._truth]
+
+    def _loss(self, metric: Metric) -> tuple[float, Evidence]:
+        values = self._values
+        if len(self.classes) == 1:
+            positive = self._truth == self._index[self.classes[0]]
+            for_truth = np.where(positive, values[:, 0], 1 - values[:, 0])
+        else:
+            for_truth = values[np.arange(len(values)), self._true_columns()]
+        if metric == _LOG_LOSS:
+            losses = -np.log(np.maximum(for_truth, np.finfo(float).eps))
+            # The loss has no ceiling: allow at least for a 1 % chance given to the truth.
+            worst = max(float(losses.max()), float(np.log(100)))
+        elif len(self.classes) > 2:
+            losses, worst = (values * values).sum(axis=1) - 2 * for_truth + 1, 2.0
+        else:
+            losses, worst = (1 - for_truth) ** 2, 1.0
+        mean = float(losses @ self._weights) / self.cases
+        return mean, mean_evidence(mean, (0, worst), losses, self._weights, (0, worst))
+
+    def _auc_evidence(self, labels: Sequence[str], auc: float) -> Evidence:
+        pull = np.zeros(len(self._truth))
+        for label in labels:
+            scores = self._values[:, self.classes.index(label)]
+            pull += self.curves[label].auc_influence(scores, self._truth == self._index[label])
+        # The most that one case can do is to rank first or last within the smallest class.
+        fewest = min(min(self.curves[c].positives, self.curves[c].negatives) for c in labels)
+        reach = self.cases / (fewest * len(labels))
+        samples = auc + pull * self.cases / len(labels)
+        extremes = auc - reach * auc, auc + reach * (1 - auc)
+        return mean_evidence(auc, (0, 1), samples, self._weights, extremes)

@@ -1,0 +1,57 @@
+"""Metrics by the names that people give them, in any of the languages."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+
+from xlconfmat.core.labels import plain
+from xlconfmat.core.metrics import (
+    AVERAGES,
+    CLASS_METRICS,
+    COUNT_METRICS,
+    METRICS,
+    PAIRED_COUNTS,
+    SCORE_METRICS,
+    Metric,
+)
+from xlconfmat.text.language import LANGUAGES, Language
+
+_FILLER_WORDS = frozenset({"de", "d", "du", "des", "la", "le", "l", "of", "the", "s"})
+
+
+def find_metric(name: str) -> Metric | None:
+    """Case, accents, separators and word order don't matter: "Rappel macro" is macro_recall."""
+    return _by_words().get(_words(name))
+
+
+def nearest_metric_name(name: str) -> str | None:
+    names = {plain(known): known for known in metric_names()}
+    near = get_close_matches(plain(name)[:100], names, n=1)
+    return names[near[0]] if near else None
+
+
+@cache
+def metric_names() -> dict[str, Metric]:
+    """Every accepted name: JSON keys, the catalogs' names and their synonyms."""
+    every = METRICS | SCORE_METRICS | COUNT_METRICS | PAIRED_COUNTS
+    names = dict(every)
+    for language in map(Language, LANGUAGES):
+        for key, metric in every.items():
+            if metric.average is None or not key.startswith(metric.average):
+                entry = language.entry(f"metrics.{key}")
+                names |= dict.fromkeys([entry["name"], *entry.get("synonyms", ())], metric)
+    for name, metric in list(names.items()):
+        for average in AVERAGES if metric in CLASS_METRICS else ():
+            for language in map(Language, LANGUAGES):
+                for word in language.entry(f"metrics.averages.{average}.words"):
+                    names.setdefault(f"{word} {name}", metric.averaged(average))
+    return names
+
+
+@cache
+def _by_words() -> dict[tuple[str, ...], Metric]:
+    return {_words(name): metric for name, metric in metric_names().items()}
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(sorted(set(re.findall(r"[a-z0-9]+", plain(name))) - _FILLER_WORDS))
