@@ -1,0 +1,214 @@
+"""Where a table starts: past any titles, under a header of one row, two rows or none."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import TypeAlias
+
+from xlconfmat.core.labels import label_key, numeric_value
+from xlconfmat.core.messages import InputError, Message, listed
+from xlconfmat.readers.columns import position
+from xlconfmat.readers.names import Meaning, is_subheading, meaning, words
+from xlconfmat.readers.options import ReadOptions
+from xlconfmat.readers.table import WINDOW, Cells, Grid, Table, describe, filled_cells
+
+# The text of a row's filled cells, by column.
+Filled: TypeAlias = dict[int, str]
+
+_MAX_HEADER_DEPTH = 100
+_GIVEN_WEIGHT = 4
+_WEIGHTS = {
+    Meaning.TRUTH: 3,
+    Meaning.PREDICTION: 3,
+    Meaning.EITHER: 2,
+    Meaning.MAYBE_TRUTH: 1,
+    Meaning.MAYBE_PREDICTION: 1,
+    Meaning.CLASS: 1,
+    Meaning.ID: 1,
+}
+
+
+def find_table(grid: Grid, options: ReadOptions) -> Table:
+    """Split a grid into what stands above the cases, and the cases."""
+    window = _window(grid.rows)
+    places, rows = list(window), list(window.values())
+    if not rows:
+        return Table((), replace(grid, rows=[], lines=[]))
+    notes: tuple[Message, ...] = ()
+    header = None if options.header is False else _named_header(rows, options)[1]
+    if header is None:
+        header, first = _unnamed_header(rows, options)
+        if options.header is None:
+            key = "reading.no_header" if header is None else "reading.header_assumed"
+            notes = (
+                Message(key, row=str(grid.lines[places[first if header is None else header]])),
+            )
+    else:
+        first = header + 1
+
+    upper: Filled = {}
+    lower = {} if header is None else rows[header]
+    if header is not None and _continues_header(rows, header):
+        upper, lower, header, first = lower, rows[first], first, first + 1
+    elif header and places[header - 1] == places[header] - 1:
+        upper = _completing(rows[header - 1], lower, rows[first:])
+
+    start = places[first] if header is None else places[header] + 1
+    values = defaultdict(list)
+    for row in rows[first:]:
+        for at, text in row.items():
+            values[at].append(text)
+    columns = []
+    for at in sorted({*lower, *upper, *values}):
+        parts = _name_parts(upper, lower, at)
+        columns.append(describe(at, " ".join(parts), values[at], parts))
+    spanned = grid.rows[start - 1 - bool(upper) : start] if lower else []
+    return Table(
+        tuple(columns),
+        replace(grid, rows=grid.rows[start:], lines=grid.lines[start:]),
+        above=tuple(grid.rows[at] for at in places if at < start),
+        width=_width(grid, spanned or [grid.rows[at] for at in places[first:]]),
+        notes=notes,
+    )
+
+
+def header_strength(rows: Sequence[Cells], options: ReadOptions) -> int:
+    """How clearly these rows hold a header of usual or given names; 0 if they do not."""
+    return _named_header(list(_window(rows).values()), options)[0]
+
+
+def _window(rows: Sequence[Cells]) -> dict[int, Filled]:
+    filled = ((at, filled_cells(cells)) for at, cells in enumerate(rows))
+    return dict(islice(((at, row) for at, row in filled if row), WINDOW))
+
+
+def _width(grid: Grid, rows: Sequence[Cells]) -> int | None:
+    if grid.delimiter is None:
+        return None
+    lengths = Counter(map(len, rows))
+    return max(lengths, key=lambda length: (lengths[length], length))
+
+
+def _usual_width(rows: Sequence[Filled]) -> int:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def _named_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int, int | None]:
+    """The strength and the place of the first row that best names the columns."""
+    asked = (options.truth, *options.pred, options.id, options.count, *options.score)
+    given = {words(name) for name in asked if name}
+    usual = _usual_width(rows)
+    holders = defaultdict(list)
+    for at, row in enumerate(rows):
+        for cell in row.items():
+            holders[cell].append(at)
+
+    best: tuple[int, int | None] = (0, None)
+    table_began = False
+    for at, row in enumerate(rows[:_MAX_HEADER_DEPTH]):
+        # A value that comes back in its column is a label, even if it is "real" or "human".
+        names = [
+            text
+            for column, text in row.items()
+            if not any(
+                abs(to - at) > 1 and not _alike(rows[to], row) for to in holders[column, text]
+            )
+        ]
+        is_case = table_began and len(names) < len(row)
+        table_began = table_began or len(row) >= usual
+        weights = {} if is_case or len(row) < 2 else _weigh(names, given)
+        strength = sum(sorted(weights.values())[-3:])
+        convincing = len(weights) > 1 or (strength > 1 and len(row) >= usual - 1)
+        if convincing and strength > best[0]:
+            best = (strength, at)
+    return best
+
+
+def _alike(first: Filled, second: Filled) -> bool:
+    return first == second or (
+        first.keys() == second.keys()
+        and all(words(text[:100]) == words(second[at][:100]) for at, text in first.items())
+    )
+
+
+def _weigh(names: Sequence[str], given: set[tuple[str, ...]]) -> dict[object, int]:
+    weights: dict[object, int] = {}
+    for name in names:
+        # A one-letter or numeric cell may be a label that happens to equal a column's position.
+        if given and words(name[:100]) in given:
+            weights[words(name)] = 1 if re.fullmatch(r"[A-Za-z]|\d+", name) else _GIVEN_WEIGHT
+        elif (found := meaning(name)) in _WEIGHTS and not re.search(r":\s*\S", name):
+            weights[found] = _WEIGHTS[found]
+    return weights
+
+
+def _unnamed_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int | None, int]:
+    """The header, if there is one, and the first case, told apart by their values alone."""
+    usual = _usual_width(rows)
+    wide = next(at for at, row in enumerate(rows) if len(row) >= min(usual, max(2, usual - 1)))
+    given = [position(name) for name in (options.truth, *options.pred) if name]
+    used = [at for at in given if at is not None] or list(rows[-1])
+    labels = [[label_key(row[at]) for at in used if at in row] for row in rows]
+    seen = Counter(label for row in labels for label in row)
+    # Two header cells may be alike, so a label is one that another row holds too.
+    is_case = [
+        any(seen[label] > row.count(label) for label in row)
+        or (bool(row) and all(numeric_value(label) is not None for label in row))
+        for row in labels
+    ]
+    first = is_case.index(True) if True in is_case else len(rows)
+    full = [at for at in range(wide, first) if len(labels[at]) == len(used)]
+    if options.header is False:
+        return None, min([*full[:1], first, len(rows) - 1])
+    if not full:
+        first = min(first, len(rows) - 1)
+        return (first, first + 1) if options.header else (None, first)
+    # Where other rows hold labels seen nowhere else, the top one may be such a case too.
+    doubtful = is_case[first:].count(False) > 1 or first == len(rows)
+    if options.header is None and doubtful and len(given) > 1 and None not in given:
+        texts = [rows[full[0]][at] for at in used]
+        raise InputError(Message("reading.header_unclear", cells=listed(texts)))
+    return full[0], full[0] + 1
+
+
+def _continues_header(rows: Sequence[Filled], header: int) -> bool:
+    """Whether the row under a header is its second row, and not the first case."""
+    if header + 2 >= len(rows):
+        return False
+    top, row = rows[header], rows[header + 1]
+    named = [at for at, name in top.items() if meaning(name) not in (None, Meaning.ID)]
+    under = [row[at] for at in named if at in row] or list(row.values())
+    if len(row) < 2 or not all(map(is_subheading, under)):
+        return False
+    later = {
+        text.casefold() for case in rows[header + 2 :] if case != row for text in case.values()
+    }
+    return later.isdisjoint(text.casefold() for text in under)
+
+
+def _completing(above: Filled, header: Filled, cases: Sequence[Filled]) -> Filled:
+    """The cells of the row above a header that name what it leaves blank or names twice."""
+    repeats = Counter(header.values())
+    is_title = len(above) == 1 and min(above) <= min(header)
+    columns = {at for row in cases for at in row} | set(header)
+    lacking = [at for at in columns if at not in header or repeats[header[at]] > 1]
+    upper = {at: _spanning(above, at) if at in header else above.get(at) for at in lacking}
+    return (
+        {}
+        if is_title
+        else {at: text for at, text in upper.items() if text}
+        | {at: "" for at in columns.difference(lacking)}
+    )
+
+
+def _spanning(row: Filled, column: int) -> str:
+    """A merged cell holds its text in its first column only."""
+    return row[max(starts)] if (starts := [at for at in row if at <= column]) else ""
+
+
+def _name_parts(upper: Filled, lower: Filled, column: int) -> tuple[str, ...]:
+    parts = (_spanning(upper, column) if column in lower else upper.get(column), lower.get(column))
+    return tuple(dict.fromkeys(part for part in parts if part and part.strip(":-=")))

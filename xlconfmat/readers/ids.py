@@ -1,0 +1,65 @@
+"""Case ids: how they are read, and what is said when they repeat or do not match."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from xlconfmat.core.labels import as_text
+from xlconfmat.core.messages import Label, Listing, Message
+
+# Looking for repeated ids means holding them all.
+MAX_CHECKED_IDS = 2_000_000
+SHOWN_IDS = 20
+
+# A column of whole numbers with a gap in it is often saved as 1.0, 2.0, 3.0.
+WHOLE_NUMBER = r"^(-?(?:0|[1-9][0-9]*))[.,]0+$"
+_WHOLE_NUMBER = re.compile(WHOLE_NUMBER)
+
+
+class Found(NamedTuple):
+    """How many ids have some fault, and the first of them in the order of the file."""
+
+    total: int
+    first: Sequence[str]
+
+    def message(self, key: str, **names: str) -> Message:
+        shown = tuple(map(Label, self.first[:SHOWN_IDS]))
+        more = self.total - len(shown)
+        items = (*shown, Message("common.more", count=more)) if more else shown
+        labels = {field: Label(name) for field, name in names.items()}
+        return Message(key, count=self.total, ids=Listing(items, len(items)), **labels)
+
+
+def found(ids: Iterable[str]) -> Found:
+    every = list(ids)
+    return Found(len(every), every[:SHOWN_IDS])
+
+
+def id_text(value: object) -> str | None:
+    """An id as text. Unlike a label it keeps its case: aB3 and Ab3 may be two cases."""
+    # Ids are all distinct, so the usual ones take a short cut past `as_text`.
+    if type(value) is float and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    if type(value) is str and value.isascii() and not value.lstrip().startswith("#"):
+        text = value.strip() or None
+    else:
+        text = as_text(value)
+    return _WHOLE_NUMBER.sub(r"\1", text) if text and text[-1] == "0" else text
+
+
+def id_texts(values: Iterable[object]) -> list[str | None]:
+    return list(map(id_text, values))
+
+
+def repeated(ids: Sequence[str | None]) -> Found:
+    if len(set(ids)) == len(ids):
+        return found(())
+    return found(text for text, count in Counter(ids).items() if count > 1 and text is not None)
+
+
+def repeat_notes(twice: Found | None, column: str) -> list[Message]:
+    """The note on repeated ids; `twice` is None when there were too many rows to look."""
+    if twice is None:
+        return [Message("reading.id_check_skipped", limit=MAX_CHECKED_IDS)]
+    return [twice.message("reading.repeated_ids", column=column)] if twice.total else []

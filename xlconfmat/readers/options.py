@@ -1,0 +1,33 @@
+"""What the user may say about a file, when it cannot be worked out or should not be."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Columns are given by name, by letter or by number from 1; a name wins over the others."""
+
+    truth: str | None = None
+    pred: tuple[str, ...] = ()
+    id: str | None = None
+    count: str | None = None
+    score: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    truth_file: Path | None = None
+    matrix: bool = False
+    # Which way to read a typed matrix that has no axis titles.
+    layout: Literal["truth-columns", "truth-rows"] | None = None
+    # Whether the table has a header row; None works it out.
+    header: bool | None = None
+    # False spares a large file the fetching of individual rows.
+    keep_rows: bool = True
+    # Called with the share done, from 0 to 1, during a long read.
+    progress: Callable[[float], None] | None = None
+    # How the truths of compared files are held against each other.
+    case_sensitive: bool = False
+    aliases: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,139 @@
+"""The bytes of an input, from a file or a pipe: their kind, their encoding, their fingerprint."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from xlconfmat.core.messages import InputError, Label, Message
+
+# From this size on, a text file is counted by DuckDB, whose start-up it then repays.
+LARGE_BYTES = 2_000_000
+BLOCK = 1 << 20
+STANDARD_INPUT = Path("-")
+
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "windows-1252")
+
+
+class Scratch(ExitStack):
+    """What one reading holds open, and a temporary folder that is made only if it is needed."""
+
+    _files = 0
+
+    @cached_property
+    def folder(self) -> Path:
+        from tempfile import TemporaryDirectory
+
+        return Path(self.enter_context(TemporaryDirectory(prefix="xlconfmat-")))
+
+    def new_file(self) -> Path:
+        self._files += 1
+        return self.folder / f"{self._files}.tmp"
+
+
+class Origin:
+    """An input. A small one is read once and held; a large one is read from `path` as needed."""
+
+    def __init__(self, path: Path, scratch: Scratch) -> None:
+        self.path = path
+        self.name = "stdin" if path == STANDARD_INPUT else path.name
+        self.suffix = path.suffix.lower()
+        with ExitStack() as stack, _reporting(path):
+            file = (
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+            )
+            self.head = file.read(max(LARGE_BYTES, BLOCK))
+            self.is_large = len(self.head) >= LARGE_BYTES
+            if self.is_large and (path == STANDARD_INPUT or not path.is_file()):
+                self._spool(file, scratch)
+        if not self.head:
+            raise InputError(Message("reading.empty_file", file=Label(self.name)))
+        self.sha256: Callable[[], str] = self._digest
+        if self.is_large:
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._abandoned = False
+            self.sha256 = scratch.enter_context(ThreadPoolExecutor(1)).submit(self._digest).result
+            scratch.callback(setattr, self, "_abandoned", True)
+
+    def open(self) -> BinaryIO:
+        return self.path.open("rb") if self.is_large else io.BytesIO(self.head)
+
+    def blocks(self) -> Iterator[bytes]:
+        with self.open() as file:
+            while block := file.read(BLOCK):
+                yield block
+
+    def encoding(self, given: str | None) -> str:
+        """The name of the codec that reads this text, a byte-order mark included."""
+        name = given or self._detect()
+        try:
+            "".encode(name)  # codecs.lookup alone would accept "hex" and "zip"
+        except (LookupError, ValueError):
+            raise InputError(Message("reading.unknown_encoding", name=Label(name))) from None
+        name = codecs.lookup(name).name
+        return "utf-8-sig" if name == "utf-8" or (name == "ascii" and not given) else name
+
+    @contextmanager
+    def text(self, encoding: str) -> Iterator[TextIO]:
+        try:
+            with io.TextIOWrapper(self.open(), encoding, newline="") as text:
+                yield text
+        except UnicodeError:
+            name = encoding.removesuffix("-sig")
+            raise InputError(
+                Message("reading.wrong_encoding", file=Label(self.name), encoding=name)
+            ) from None
+
+    def _detect(self) -> str:
+        import chardet
+
+        sample = self.head
+        if self.is_large and sample.isascii() and b"\0" not in sample:
+            # The first accent of a large file may come a million rows down.
+            sample = next((block for block in self.blocks() if not block.isascii()), sample[:4096])
+        found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
+        if found["encoding"] is None:
+            raise InputError(Message("reading.unknown_format", file=Label(self.name)))
+        return found["encoding"]
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256()
+        for block in self.blocks():
+            if self.is_large and self._abandoned:
+                break
+            digest.update(block)
+        return digest.hexdigest()
+
+    def _spool(self, pipe: BinaryIO, scratch: Scratch) -> None:
+        """A pipe can be read only once."""
+        self.path = scratch.new_file()
+        with self.path.open("wb") as copy:
+            copy.write(self.head)
+            while block := pipe.read(BLOCK):
+                copy.write(block)
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if path.is_dir():
+            key = "reading.is_folder"
+        elif isinstance(error, FileNotFoundError | NotADirectoryError):
+            key = "reading.missing_file"
+        else:
+            key = (
+                "reading.locked_file"
+                if isinstance(error, PermissionError)
+                else "reading.unreadable"
+            )
+        raise InputError(Message(key, path=str(path), reason=error.strerror or "")) from None
