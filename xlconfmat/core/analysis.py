@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from xlconfmat.core.acceptance import Check, Criterion, Rule, Verdict, judge
@@ -98,6 +99,17 @@ class Contest:
     models: tuple[Analysis, ...]
     comparisons: tuple[Comparison, ...]
     verdict: Verdict | None
+
+    def changed_rows(self, comparison: Comparison, fixed: bool, limit: int) -> list[Row]:
+        """The first rows that a challenger fixed, or those that it broke."""
+        pairs = zip(self.models[0].cells, self.models[comparison.model].cells, strict=True)
+        changed = [
+            bool(old and new and (old[0] == old[1], new[0] == new[1]) == (not fixed, fixed))
+            for old, new in pairs
+        ]
+        rows = self.cases.rows
+        found = (rows[at] for at, record in enumerate(rows.record) if changed[record])
+        return list(islice(found, limit))
 
 
 def analyse(cases: Cases, rules: LabelRules, questions: Questions) -> Analysis:

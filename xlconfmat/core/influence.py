@@ -151,9 +151,10 @@ class _Figure:
         usable = answer < self.tally.classes
         named = np.where(usable, answer, 0)
         answered = np.where(truth == answer, tp[truth], fn[truth] + fp[named] - tn[named])
-        gain = np.where(usable, answered + tn.sum() - tn[truth], up[truth] + un.sum() - un[truth])
+        unanswered = up[truth] + un.sum() - un[truth]
+        gain: Floats = np.where(usable, answered + tn.sum() - tn[truth], unanswered)
         if self.metric.average == "weighted":
-            return gain + (self.values[truth] - self.value) * step / (self.total + step)
+            gain += (self.values[truth] - self.value) * step / (self.total + step)
         return gain
 
     def extreme_cell(self, side: int) -> tuple[int, int]:
@@ -184,12 +185,12 @@ class _Figure:
 
     def _weights(self) -> Floats | float:
         if self.metric.average == "macro":
-            return self.tested / float(self.tested.sum())
+            return self.tested.astype(np.float64) / np.count_nonzero(self.tested)
         if self.metric.average == "weighted":
             return self.support / self.total
         if self.label is None:
             return 1.0
-        return (np.arange(self.tally.classes) == self.label).astype(np.float64)
+        return np.where(np.arange(self.tally.classes) == self.label, 1.0, 0.0)
 
     def _class_terms(self) -> dict[str, Any]:
         up = self._by_class(self.tally.counts * (self.answers >= self.tally.classes))
@@ -255,4 +256,5 @@ class _Figure:
     def _distances_to_answers(self) -> Floats:
         classes, power = self.tally.classes, self.metric.distance_power or 1
         unusable = float(self.predicted[classes:].sum()) * (classes - 1) ** power
-        return np.add(summed_distances(self.predicted[:classes].tolist(), power), unusable)
+        distances = summed_distances(self.predicted[:classes].tolist(), power)
+        return np.array(distances, np.float64) + unusable

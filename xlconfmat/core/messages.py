@@ -33,10 +33,11 @@ class Number:
 
 @dataclass(frozen=True)
 class Change:
-    """A signed difference: in percentage points between rates, else as a number."""
+    """A signed difference: in percentage points between rates, else a number or an int count."""
 
     value: float
     points: bool = True
+    signed: bool = True
 
 
 @dataclass(frozen=True)

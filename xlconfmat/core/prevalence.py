@@ -26,8 +26,8 @@ def restate(evaluation: Evaluation, prevalence: float) -> Mix:
     negatives = evaluation.matrix.total - positives
     if not positives or not negatives:
         raise InputError(Message("errors.prevalence_one_class", label=Label(evaluation.positive)))
-    sides = {name: (positives, prevalence) for name in ("TP", "FN", "UP")}
-    sides |= {name: (negatives, 1 - prevalence) for name in ("FP", "TN", "UN")}
+    sides = dict.fromkeys(("TP", "FN", "UP"), (positives, prevalence))
+    sides |= dict.fromkeys(("FP", "TN", "UN"), (negatives, 1 - prevalence))
 
     def shares(name: str) -> list[float]:
         """A count's share of all production cases: measured, lowest and highest."""

@@ -50,9 +50,9 @@ def figure(metric: Metric, value: float | None, change: bool = False) -> Value:
     if value is None:
         return None
     if metric.unit == "count":
-        return round(value)
+        return Change(round(value), points=False) if change else round(value)
     if change:
-        return Change(value, points=metric.unit == "rate")
+        return Change(float(value), points=metric.unit == "rate")
     return Rate(value) if metric.unit == "rate" else Number(value)
 
 

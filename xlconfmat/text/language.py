@@ -10,13 +10,9 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from functools import cache
 from importlib.resources import files
 from typing import Any
-
-from babel import Locale
-from babel.lists import format_list
 
 from xlconfmat.core.messages import (
     Change,
@@ -24,13 +20,9 @@ from xlconfmat.core.messages import (
     Label,
     Listing,
     Message,
-    Number,
-    PValue,
-    Rate,
     Value,
     listed,
 )
-from xlconfmat.text import numbers
 
 _LOCALES = files("xlconfmat_templates") / "locales"
 LANGUAGES = tuple(sorted(folder.name for folder in _LOCALES.iterdir() if folder.is_dir()))
@@ -54,10 +46,6 @@ class Language:
                 Message("errors.unknown_language", name=Label(self.code), known=listed(LANGUAGES))
             )
 
-    @property
-    def locale(self) -> Locale:
-        return _locale(self.code)
-
     def __call__(self, key: str, /, **params: Value) -> str:
         said = {name: self.say(value) for name, value in params.items()}
         count = params.get("count")
@@ -67,7 +55,9 @@ class Language:
         """The catalog's text, with its {fields} still in it."""
         entry = self.entry(key)
         if isinstance(entry, Mapping):
-            entry = entry.get(self.locale.plural_form(count), entry["other"])
+            from xlconfmat.text.formats import plural_form
+
+            entry = entry.get(plural_form(count, self.code), entry["other"])
         return _UNBREAKABLE.sub("\u00a0", entry)
 
     def entry(self, key: str) -> Any:
@@ -89,24 +79,17 @@ class Language:
                 return self("common.quoted", text=shorten(text))
             case None:
                 return self("common.undefined")
-            case int():
-                return numbers.count(value, self.locale)
-            case Rate():
-                return numbers.rate(value, self.locale)
-            case Number():
-                return numbers.number(value, self.locale)
-            case Change():
-                text = numbers.change(value, self.locale)
-                return self("common.points", number=text) if value.points else text
-            case PValue():
-                return numbers.p_value(value, self.locale)
-            case date():
-                return numbers.long_date(value, self.locale)
-            case Listing(items, limit):
-                said = [self.say(item) for item in items[:limit]]
-                if len(items) > limit:
-                    said.append(self("common.more", count=len(items) - limit))
-                return format_list(said, locale=self.locale)
+        # Babel is imported late: Excel loads the functions' help text without it.
+        from xlconfmat.text import formats
+
+        if isinstance(value, Listing):
+            said = [self.say(item) for item in value.items[: value.limit]]
+            if len(value.items) > value.limit:
+                said.append(self("common.more", count=len(value.items) - value.limit))
+            return formats.joined(said, self.code)
+        text = formats.formatted(value, self.code)
+        in_points = isinstance(value, Change) and value.points
+        return self("common.points", number=text) if in_points else text
 
     def cell(self, value: Value) -> str:
         """A value as it reads in a table, where a label stands whole and without quotes."""
@@ -146,11 +129,6 @@ def _system_locale() -> str:
 
         return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     return locale.getlocale()[0] or ""
-
-
-@cache
-def _locale(code: str) -> Locale:
-    return Locale.parse(code)
 
 
 @cache

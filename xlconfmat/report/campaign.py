@@ -1,0 +1,155 @@
+"""The index of a batch: every run side by side."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from xlconfmat.core.acceptance import Status, worst_status
+from xlconfmat.core.analysis import Analysis
+from xlconfmat.core.evaluation import Estimate
+from xlconfmat.core.messages import Label, Listing, Message, Rate, Value
+from xlconfmat.core.metrics import ACCURACY, F1, PRECISION, RECALL
+from xlconfmat.core.worked import metric_name
+from xlconfmat.report.model import (
+    Bars,
+    Block,
+    Document,
+    Entry,
+    Link,
+    Mark,
+    Presentation,
+    Section,
+    Span,
+    Table,
+    VerdictView,
+    words,
+)
+from xlconfmat.report.record import record_section
+from xlconfmat.report.verdict import sign_off, status_mark
+
+METRICS = (ACCURACY, PRECISION, RECALL, F1)
+MOST_BARS = 60
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the index keeps of one evaluation. `error` is set when it could not be made."""
+
+    name: str
+    error: Message | None = None
+    cases: int = 0
+    positive: str | None = None
+    estimates: tuple[Estimate, ...] = ()
+    status: Status | None = None
+    notes: int = 0
+    sha256: str = ""
+    # File names by format.
+    outputs: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(name: str, analysis: Analysis, outputs: Mapping[str, str]) -> "Run":
+        evaluation = analysis.evaluation
+        return Run(
+            name,
+            cases=evaluation.matrix.total,
+            positive=evaluation.positive,
+            estimates=tuple(map(evaluation.estimate, METRICS)),
+            status=analysis.verdict and analysis.verdict.status,
+            notes=sum(note.code != "positive_assumed" for note in analysis.notes),
+            sha256=analysis.cases.sources[0].sha256,
+            outputs=outputs,
+        )
+
+
+def campaign_status(runs: Sequence[Run]) -> Status | None:
+    """A run that could not be made proves nothing."""
+    if not any(run.status for run in runs):
+        return None
+    return worst_status(run.status or "not_proven" for run in runs)
+
+
+def build_index(runs: Sequence[Run], presentation: Presentation) -> Document:
+    done = [run for run in runs if run.error is None]
+    failed = [run for run in runs if run.error is not None]
+    summary = [Message("campaign.done", count=len(done))]
+    blocks: list[Block] = []
+    if failed:
+        summary.append(Message("campaign.failed", count=len(failed)))
+        causes = tuple((Label(run.name), run.error) for run in failed)
+        columns = words("campaign.run", "campaign.cause")
+        blocks.append(Table(Message("campaign.failures"), columns, causes))
+    if len(done) > 1:
+        summary.append(_spread(done))
+    if done:
+        blocks += [_table(done), _chart(done)]
+        digests = tuple((Label(run.name), run.sha256) for run in done)
+        columns = words("campaign.run", "report.record.sha256")
+        blocks.append(Table(Message("campaign.fingerprints"), columns, digests, folded=True))
+    return Document(
+        presentation=presentation,
+        title=presentation.title or Message("campaign.title"),
+        verdict=_verdict(runs, presentation),
+        summary=tuple(summary),
+        notes=(),
+        sections=(Section("runs", Message("campaign.runs"), tuple(blocks)),),
+        record=record_section(presentation),
+        glossary=None,
+    )
+
+
+def _verdict(runs: Sequence[Run], presentation: Presentation) -> VerdictView | None:
+    status = campaign_status(runs)
+    if status is None:
+        return None
+    counts = Counter(run.status or "failed" for run in runs)
+    tally = tuple(Message(f"campaign.tally.{key}", count=counts[key]) for key in sorted(counts))
+    explanation = (Message("campaign.verdict", tally=Listing(tally)),)
+    stated = (presentation.settings.get(name, "") for name in ("require", "require-per-group"))
+    block = sign_off(presentation, "", "", " ".join(stated).strip(), Message("campaign.see_below"))
+    return VerdictView(status, status_mark(status), explanation, (), block)
+
+
+def _accuracy(run: Run) -> float:
+    return run.estimates[0].value or 0
+
+
+def _spread(runs: Sequence[Run]) -> Message:
+    lowest, highest = (
+        Message("groups.with_accuracy", group=Label(run.name), accuracy=Rate(_accuracy(run)))
+        for run in (min(runs, key=_accuracy), max(reversed(runs), key=_accuracy))
+    )
+    return Message("campaign.spread", lowest=lowest, highest=highest)
+
+
+def _chart(runs: Sequence[Run]) -> Bars:
+    shown = runs if len(runs) <= MOST_BARS else sorted(runs, key=_accuracy)[:MOST_BARS]
+    key = "campaign.chart" if len(runs) <= MOST_BARS else "campaign.chart_worst"
+    items = tuple((Label(run.name), run.estimates[0], False) for run in shown)
+    return Bars(Message(key, count=MOST_BARS), items)
+
+
+def _table(runs: Sequence[Run]) -> Table:
+    judged = any(run.status for run in runs)
+    linked = all({"html", "xlsx"} <= run.outputs.keys() for run in runs)
+
+    def row(run: Run) -> tuple[Entry, ...]:
+        first = run.outputs.get("html") or next(iter(run.outputs.values()))
+        return (
+            Link(Label(run.name), first),
+            *([status_mark(run.status)] if run.status else []),
+            run.cases,
+            Message("campaign.average") if run.positive is None else Label(run.positive),
+            *map(Span.of, METRICS, run.estimates),
+            Mark(run.notes, "unsure") if run.notes else 0,
+            *([Link(Message("campaign.open"), run.outputs["xlsx"])] if linked else []),
+        )
+
+    columns: tuple[Value, ...] = (
+        Message("campaign.run"),
+        *words("verdict.title") * judged,
+        *words("common.cases", "campaign.positive"),
+        *map(metric_name, METRICS),
+        Message("campaign.notes"),
+        *words("campaign.workbook") * linked,
+    )
+    return Table(None, columns, tuple(map(row, runs)), Message("campaign.reading"))

@@ -1,0 +1,237 @@
+"""The report on several models: which is better, and what each one fixed and broke."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from xlconfmat.core.analysis import Contest
+from xlconfmat.core.comparison import Comparison
+from xlconfmat.core.messages import Change, Label, Message, PValue, Rate, Value
+from xlconfmat.core.metrics import ACCURACY, MCC, RECALL, Metric
+from xlconfmat.core.worked import metric_name
+from xlconfmat.report.cases import case_table
+from xlconfmat.report.figures import interval_sentence
+from xlconfmat.report.glossary import glossary_section
+from xlconfmat.report.groups import group_finding, group_name
+from xlconfmat.report.model import (
+    Bars,
+    Block,
+    Document,
+    Entry,
+    Mark,
+    Presentation,
+    Section,
+    Span,
+    Table,
+    answer_name,
+    words,
+)
+from xlconfmat.report.prevalence import mix_sentence
+from xlconfmat.report.record import record_section, shareable
+from xlconfmat.report.summary import positive_sentence
+from xlconfmat.report.verdict import verdict_view
+
+MOST_CASES_LISTED = 500
+MOST_MATRIX_LINES = 12
+MOST_CHANGES_LISTED = 30
+
+
+def build_comparison(contest: Contest, presentation: Presentation) -> Document:
+    reference = contest.models[0]
+    evaluation = reference.evaluation
+    summary = (
+        Message(
+            "comparison.tested",
+            models=len(contest.models),
+            count=evaluation.matrix.total,
+            reference=Label(reference.name),
+            accuracy=Rate(evaluation.value(ACCURACY) or 0),
+        ),
+        *(conclusion(contest, comparison) for comparison in contest.comparisons),
+        *words("comparison.corrected") * (len(contest.comparisons) > 1),
+        positive_sentence(evaluation),
+    )
+    sections = [_metrics_section(contest)]
+    sections += [_changes_section(contest, each, presentation) for each in contest.comparisons]
+    if reference.groups:
+        sections.append(Section("groups", Message("groups.title"), tuple(_groups(contest))))
+    if mixes := tuple(
+        _about(model.name, mix_sentence(model.evaluation, model.mix))
+        for model in contest.models
+        if model.mix
+    ):
+        sections.append(Section("prevalence", Message("report.mix.title"), mixes))
+    return Document(
+        presentation=presentation,
+        title=presentation.title or Message("comparison.title"),
+        verdict=verdict_view(contest.verdict, contest.cases, presentation),
+        summary=summary,
+        notes=tuple(note for note in _notes(contest, presentation) if note not in summary),
+        sections=tuple(sections),
+        record=record_section(presentation, contest.cases, evaluation.rows),
+        glossary=glossary_section(
+            ("reference", "fixed", "broken", "points", "interval", "p_value")
+        ),
+    )
+
+
+def conclusion(contest: Contest, comparison: Comparison) -> Message:
+    unchanged = not (comparison.fixed or comparison.broken)
+    return Message(
+        "comparison.unchanged" if unchanged else f"comparison.{comparison.conclusion}",
+        model=Label(contest.models[comparison.model].name),
+        reference=Label(contest.models[0].name),
+        accuracy=Rate(comparison.challenger.value(ACCURACY) or 0),
+        fixed=Message("comparison.case_count", count=comparison.fixed),
+        broken=comparison.broken,
+        p=PValue(comparison.adjusted_p_value),
+    )
+
+
+def _about(model: str, sentence: Message) -> Message:
+    return Message("comparison.about", model=Label(model), sentence=sentence)
+
+
+def _notes(contest: Contest, presentation: Presentation) -> Iterator[Message]:
+    """A note that holds for every model is said once; the others name their model."""
+    by_model = [shareable(model.notes, presentation) for model in contest.models]
+    common = [note for note in by_model[0] if all(note in notes for notes in by_model)]
+    yield from common
+    for model, notes in zip(contest.models, by_model, strict=True):
+        yield from (_about(model.name, note) for note in notes if note not in common)
+
+
+def _side_by_side(
+    contest: Contest, name: Value, metric: Metric, label: str | None = None
+) -> tuple[Entry, ...]:
+    row: list[Entry] = [name, Span.of(metric, contest.models[0].evaluation.estimate(metric, label))]
+    for comparison in contest.comparisons:
+        row.append(Span.of(metric, comparison.challenger.estimate(metric, label)))
+        row.append(Span.of(metric, comparison.estimate(metric, label), change=True))
+    return tuple(row)
+
+
+def _metrics_section(contest: Contest) -> Section:
+    reference, *challengers = contest.models
+    evaluation = reference.evaluation
+    columns: list[Value] = [Message("comparison.reference", model=reference.name)]
+    for model in challengers:
+        columns += [Label(model.name), Message("comparison.difference", model=model.name)]
+    rows = tuple(
+        _side_by_side(contest, metric_name(evaluation.resolve(metric)[0]), metric)
+        for metric in (*evaluation.headline, MCC)
+    )
+    table = Table(None, (Message("report.metric"), *columns), rows, Message("comparison.paired"))
+    bars = tuple(
+        (Label(model.name), model.evaluation.estimate(ACCURACY), False) for model in contest.models
+    )
+    blocks: list[Block] = [
+        Bars(Message("comparison.chart"), bars),
+        table,
+        interval_sentence(evaluation),
+    ]
+    if len(evaluation.matrix.tested) > 2:
+        blocks.append(_recall_table(contest, columns))
+    return Section("metrics", Message("comparison.metrics"), tuple(blocks))
+
+
+def _recall_table(contest: Contest, columns: list[Value]) -> Table:
+    reference = contest.models[0].evaluation
+
+    def worst_change(label: str) -> float:
+        best = min(each.challenger.value(RECALL, label) or 0 for each in contest.comparisons)
+        return best - (reference.value(RECALL, label) or 0)
+
+    classes = sorted(reference.matrix.tested, key=worst_change)
+    rows = tuple(
+        _side_by_side(contest, Label(label), RECALL, label)
+        for label in classes[:MOST_CHANGES_LISTED]
+    )
+    return Table(
+        Message("comparison.recalls"),
+        (Message("common.class"), *columns),
+        rows,
+        _capped(len(rows), len(classes)),
+        folded=len(rows) > MOST_MATRIX_LINES,
+    )
+
+
+def _capped(shown: int, total: int) -> Message | None:
+    return Message("comparison.capped", shown=shown, total=total) if shown < total else None
+
+
+def _changes_section(
+    contest: Contest, comparison: Comparison, presentation: Presentation
+) -> Section:
+    old, new = Label(contest.models[0].name), Label(contest.models[comparison.model].name)
+    outcomes = comparison.outcomes
+    fixed = Mark(Message("comparison.fixed_cell", count=comparison.fixed), "good")
+    broken = Mark(Message("comparison.broken_cell", count=comparison.broken), "bad")
+    blocks: list[Block] = [
+        Table(
+            None,
+            ("", Message("comparison.right", model=old), Message("comparison.wrong", model=old)),
+            (
+                (Message("comparison.right", model=new), outcomes[True, True], fixed),
+                (Message("comparison.wrong", model=new), broken, outcomes[False, False]),
+            ),
+        )
+    ]
+    if comparison.changed_cells:
+        blocks.append(_matrix_of_changes(comparison, presentation))
+    if presentation.list_cases:
+        blocks += _changed_cases(contest, comparison)
+    return Section("changes", Message("comparison.changes", model=new), tuple(blocks))
+
+
+def _matrix_of_changes(comparison: Comparison, presentation: Presentation) -> Table:
+    changes, title = comparison.changed_cells, Message("comparison.matrix")
+    truths = comparison.challenger.labelling.shown_classes
+    others = (*comparison.challenger.matrix.non_classes, *comparison.reference.matrix.non_classes)
+    answers = (*truths, *dict.fromkeys(others))
+
+    def shown(truth: str, answer: str | None) -> Entry:
+        change = changes.get((truth, answer), 0)
+        gain = (change > 0) == (truth == answer)
+        return Mark(Change(change, points=False), "good" if gain else "bad") if change else 0
+
+    if len(answers) > MOST_MATRIX_LINES:
+        cells = sorted(changes, key=lambda cell: (-abs(changes[cell]), cell[0], cell[1] or ""))
+        largest = tuple(
+            (Label(truth), answer_name(answer), shown(truth, answer))
+            for truth, answer in cells[:MOST_CHANGES_LISTED]
+        )
+        columns = words("common.truth", "common.predicted", "comparison.change")
+        return Table(title, columns, largest, _capped(len(largest), len(cells)))
+    grid: list[tuple[Entry, ...]] = [
+        (Message(f"comparison.corner.{presentation.layout}"), *map(Label, truths)),
+        *((answer_name(answer), *(shown(truth, answer) for truth in truths)) for answer in answers),
+    ]
+    head, *rows = zip(*grid, strict=True) if presentation.layout == "truth-rows" else grid
+    names = tuple(name for name in head if isinstance(name, Label | Message))
+    return Table(title, names, tuple(rows), Message("comparison.matrix_reading"))
+
+
+def _changed_cases(contest: Contest, comparison: Comparison) -> Iterator[Table]:
+    for kind, total in (("broken", comparison.broken), ("fixed", comparison.fixed)):
+        if total:
+            rows = contest.changed_rows(comparison, kind == "fixed", MOST_CASES_LISTED)
+            title = Message(f"comparison.{kind}_cases", count=total)
+            table = case_table(contest.cases, rows, title, total, (0, comparison.model))
+            yield replace(table, folded=kind == "fixed")
+
+
+def _groups(contest: Contest) -> Iterator[Block]:
+    for column, groups in contest.models[0].groups.items():
+        for model in contest.models:
+            yield _about(model.name, group_finding(column, model.groups[column]))
+        by_name = [{g.name: g.evaluation for g in model.groups[column]} for model in contest.models]
+        rows = tuple(
+            (
+                group_name(group),
+                group.evaluation.matrix.total,
+                *(Span.of(ACCURACY, named[group.name].estimate(ACCURACY)) for named in by_name),
+            )
+            for group in groups
+        )
+        columns = (Label(column), Message("common.cases"), *map(Label, contest.cases.models))
+        yield Table(Message("groups.chart", column=Label(column)), columns, rows)

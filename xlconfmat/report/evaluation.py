@@ -1,0 +1,66 @@
+"""The report on one model."""
+
+from dataclasses import dataclass
+
+from xlconfmat.core.analysis import Analysis
+from xlconfmat.core.messages import Message
+from xlconfmat.core.notes import quoted_flag
+from xlconfmat.report.figures import Figure, main_figures
+from xlconfmat.report.glossary import glossary_section
+from xlconfmat.report.groups import groups_section
+from xlconfmat.report.model import Document, Presentation
+from xlconfmat.report.prevalence import prevalence_section
+from xlconfmat.report.record import record_section, shareable
+from xlconfmat.report.scores import scores_section
+from xlconfmat.report.summary import summarise
+from xlconfmat.report.verdict import verdict_view
+
+
+@dataclass(frozen=True)
+class Report(Document):
+    """A writer draws the matrix, the other figures and the cases from `analysis`."""
+
+    analysis: Analysis
+    figures: tuple[Figure, ...]
+    # Stands in for the verdict when there are no criteria.
+    invitation: Message | None
+
+
+def build_report(analysis: Analysis, presentation: Presentation) -> Report:
+    evaluation, cases = analysis.evaluation, analysis.cases
+    summary = summarise(analysis)
+    sections = []
+    if analysis.mix:
+        sections.append(prevalence_section(evaluation, analysis.mix))
+    if analysis.groups:
+        sections.append(groups_section(analysis))
+    if analysis.scores:
+        sections.append(scores_section(analysis, analysis.scores, presentation.list_cases))
+
+    matrix = evaluation.matrix
+    terms = {
+        **dict.fromkeys(("truth", "class", "matrix"), True),
+        **dict.fromkeys(("positive", "TP", "FP", "FN", "TN"), evaluation.positive is not None),
+        "unanswered": bool(matrix.non_classes),
+        "macro": evaluation.positive is None,
+        **dict.fromkeys(("interval", "p_value"), True),
+        "threshold": bool(analysis.scores and analysis.scores.positive_curve),
+    }
+    return Report(
+        presentation=presentation,
+        title=presentation.title or Message("report.title"),
+        verdict=verdict_view(analysis.verdict, cases, presentation),
+        summary=summary,
+        notes=shareable((note for note in analysis.notes if note not in summary), presentation),
+        sections=tuple(sections),
+        record=record_section(presentation, cases, evaluation.rows),
+        glossary=glossary_section(term for term, used in terms.items() if used),
+        analysis=analysis,
+        figures=main_figures(evaluation),
+        invitation=None if analysis.verdict else _invitation(evaluation.positive),
+    )
+
+
+def _invitation(positive: str | None) -> Message:
+    quotable = positive and quoted_flag("", positive, "").strip()
+    return Message("verdict.invitation", label=positive if quotable else "*")

@@ -1,0 +1,80 @@
+"""Where the figures come from: every row accounted for, the sources, the settings."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from xlconfmat.core.cases import Cases
+from xlconfmat.core.evaluation import RowAccount
+from xlconfmat.core.messages import Label, Listing, Message, Value
+from xlconfmat.report.model import Presentation, Section, Table
+from xlconfmat.version import VERSION
+
+_Pair = tuple[Message, Value]
+
+
+def record_section(
+    presentation: Presentation, cases: Cases | None = None, rows: RowAccount | None = None
+) -> Section:
+    settings = "  ".join(
+        f"--{name} {value}".strip() for name, value in presentation.settings.items()
+    )
+    origin: list[_Pair] = [
+        *(_sources(cases) if cases else ()),
+        (Message("report.record.settings"), settings or Message("report.record.defaults")),
+        (Message("report.record.date"), presentation.date),
+        (Message("report.record.version"), f"xlconfmat {VERSION}"),
+    ]
+    tables = [Table(Message("report.record.origin"), (), tuple(origin))]
+    if rows:
+        names = ("read", "evaluated", "unanswered", "excluded")
+        account = tuple((Message(f"report.record.{name}"), getattr(rows, name)) for name in names)
+        tables.insert(0, Table(Message("report.record.rows"), (), account))
+    return Section("record", Message("report.record.title"), tuple(tables))
+
+
+def columns_used(cases: Cases) -> Iterator[Message]:
+    """One sentence for each source that has columns."""
+    for source in cases.sources:
+        roles = tuple(
+            Message(f"report.roles.{role}", columns=Listing(tuple(map(Label, names)), limit=12))
+            for role, names in source.columns.items()
+            if names
+        )
+        if roles:
+            yield Message("report.columns_used", name=source.name, roles=Listing(roles))
+
+
+def fingerprint(cases: Cases) -> str:
+    """The SHA-256 of each source file, or of the counts when the data came from no file."""
+    if cases.sources:
+        return " ".join(source.sha256 for source in cases.sources)
+    counts: Counter[str] = Counter()
+    for record, count in zip(cases.records, cases.counts, strict=True):
+        counts[json.dumps(record)] += count
+    return hashlib.sha256(json.dumps(sorted(counts.items())).encode()).hexdigest()
+
+
+def shareable(notes: Iterable[Message], presentation: Presentation) -> tuple[Message, ...]:
+    """The notes, less the ids that they quote when individual cases are to be left out."""
+    if presentation.list_cases:
+        return tuple(notes)
+    return tuple(
+        Message(note.key, **note.params | {"ids": Message("report.withheld")})
+        if "ids" in note.params
+        else note
+        for note in notes
+    )
+
+
+def _sources(cases: Cases) -> Iterator[_Pair]:
+    for source in cases.sources:
+        yield Message("report.record.file"), source.name
+        if source.sheet:
+            yield Message("report.record.sheet"), source.sheet
+        yield Message("report.record.sha256"), source.sha256
+    if not cases.sources:
+        yield Message("report.record.counts_sha256"), fingerprint(cases)
+    for sentence in columns_used(cases):
+        yield Message("report.record.columns"), sentence.params["roles"]

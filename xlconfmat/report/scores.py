@@ -1,0 +1,159 @@
+"""The section on scores: ranking, curves, calibration, thresholds and confident mistakes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from xlconfmat.core.analysis import Analysis
+from xlconfmat.core.messages import Label, Message, Number, Rate, Value
+from xlconfmat.core.metrics import SCORE_METRICS
+from xlconfmat.core.worked import metric_name
+from xlconfmat.report.cases import case_table
+from xlconfmat.report.figures import question
+from xlconfmat.report.model import Block, Lines, Section, Series, Span, Table, words
+
+if TYPE_CHECKING:
+    from xlconfmat.core.curves import Curve
+    from xlconfmat.core.scores import ScoreAnalysis
+    from xlconfmat.core.thresholds import Suggestion
+
+CURVE_POINTS = 200
+SLIDER_POINTS = 1000
+MOST_CURVES = 6
+_AUC, _AVERAGE_PRECISION = SCORE_METRICS["roc_auc"], SCORE_METRICS["average_precision"]
+
+
+def scores_section(analysis: Analysis, scores: ScoreAnalysis, list_cases: bool) -> Section:
+    blocks: list[Block] = [*score_findings(analysis, scores)]
+    if scores.metrics:
+        blocks.append(_metrics_table(scores))
+    blocks += _charts(scores)
+    if scores.evaluation.positive is None and scores.curves:
+        blocks.append(_per_class_table(scores))
+    if list_cases and scores.confident_errors:
+        rows, _, values = zip(*scores.confident_errors, strict=True)
+        table = case_table(analysis.cases, rows, Message("scores.confident"), scores=values)
+        blocks.append(replace(table, footnote=Message("scores.confident_hint")))
+    return Section("scores", Message("scores.title"), tuple(blocks))
+
+
+def score_findings(analysis: Analysis, scores: ScoreAnalysis) -> Iterator[Message]:
+    positive = scores.evaluation.positive
+    auc = scores.estimate(_AUC).value if scores.measures(_AUC) else None
+    if auc is not None:
+        key = "scores.ranking_average" if positive is None else "scores.ranking"
+        yield Message(key, label=Label(positive or ""), share=Rate(auc), auc=Number(auc))
+    if any(curve.tied_pairs for curve in scores.curves.values()):
+        yield Message("scores.ties")
+    if bins := scores.calibration:
+        gap = sum(b.cases * abs(b.mean_score - b.observed) for b in bins) / scores.cases
+        widest = max(bins, key=lambda b: b.cases * abs(b.mean_score - b.observed))
+        yield Message(
+            "scores.calibrated" if gap < 0.02 else "scores.calibration_gap",
+            claimed=Rate(widest.mean_score),
+            observed=Rate(widest.observed),
+            count=widest.cases,
+        )
+    else:
+        yield Message("scores.not_probabilities")
+    yield from map(_suggestion, analysis.suggestions)
+    if analysis.suggestions:
+        yield Message("scores.tuned_here")
+
+
+def slider_curve(analysis: Analysis) -> Curve | None:
+    """The thresholds that a reader can try: exact counts at each, and few enough to embed."""
+    curve = analysis.scores and analysis.scores.positive_curve
+    if not curve:
+        return None
+    marks = [analysis.questions.threshold, *(found.threshold for found in analysis.suggestions)]
+    hundredths = [step / 100 for step in range(101)]
+    return curve.thinned(SLIDER_POINTS, [*hundredths, *(m for m in marks if m is not None)])
+
+
+def opening_threshold(analysis: Analysis, curve: Curve) -> float:
+    """The threshold in force, else one half for probabilities, else the middle score."""
+    if analysis.questions.threshold is not None:
+        return analysis.questions.threshold
+    if analysis.scores and analysis.scores.are_probabilities:
+        return 0.5
+    return float(curve.thresholds[len(curve.thresholds) // 2])
+
+
+def _suggestion(suggestion: Suggestion) -> Message:
+    terms, threshold = suggestion.terms, suggestion.threshold
+    aim = Rate if suggestion.aim == "recall" else Number
+    return Message(
+        f"scores.suggest_{suggestion.aim}" + "_none" * (threshold is None),
+        threshold=None if threshold is None else Number(threshold, exact=True),
+        figure=aim(round(suggestion.figure, 9), exact=True),
+        misses=Message("scores.misses", count=terms["FN"] + terms["UP"]),
+        alarms=Message("scores.alarms", count=terms["FP"]),
+    )
+
+
+def _metrics_table(scores: ScoreAnalysis) -> Table:
+    averaged = (_AUC, _AVERAGE_PRECISION) if scores.evaluation.positive is None else ()
+    rows = tuple(
+        (
+            Message("metrics.averages.macro.name", metric=metric_name(metric))
+            if metric in averaged
+            else metric_name(metric),
+            Span.of(metric, scores.estimate(metric)),
+            question(metric, None),
+        )
+        for metric in scores.metrics
+    )
+    return Table(None, words("report.metric", "report.value", "report.question"), rows)
+
+
+def _per_class_table(scores: ScoreAnalysis) -> Table:
+    metrics = (_AUC, _AVERAGE_PRECISION)
+    rows = tuple(
+        (Label(label), *(Span.of(metric, scores.estimate(metric, label)) for metric in metrics))
+        for label in scores.evaluation.matrix.classes
+    )
+    columns = (Message("common.class"), *map(metric_name, metrics))
+    return Table(Message("scores.per_class"), columns, rows, folded=True)
+
+
+def _charts(scores: ScoreAnalysis) -> Iterator[Lines]:
+    positive = scores.evaluation.positive
+    drawn = [
+        label
+        for label, curve in scores.curves.items()
+        if curve.auc is not None and positive in (None, label)
+    ]
+    weakest = sorted(drawn, key=lambda label: scores.curves[label].auc or 0)[:MOST_CURVES]
+    roc, precision_recall = [], []
+    for label in sorted(weakest, key=drawn.index):
+        curve = scores.curves[label].thinned(CURVE_POINTS)
+        recall = (curve.tp / curve.positives).tolist()
+        alarms = (curve.fp / curve.negatives).tolist()
+        precision = (curve.tp / (curve.tp + curve.fp)).tolist()
+        roc.append((Label(label), ((0.0, 0.0), *zip(alarms, recall, strict=True))))
+        steps = zip([0.0, *recall], [precision[0], *precision], strict=True)
+        precision_recall.append((Label(label), tuple(steps)))
+    if drawn:
+        subset = Message("scores.weakest", count=MOST_CURVES) if len(drawn) > MOST_CURVES else ""
+        yield _lines("roc", subset, "metrics.fpr.name", "metrics.recall.name", roc, diagonal=True)
+        yield _lines(
+            "pr", subset, "metrics.recall.name", "metrics.precision.name", precision_recall
+        )
+    if scores.calibration:
+        points = tuple((b.mean_score, b.observed) for b in scores.calibration)
+        series = [(Message("scores.calibration.title"), points)]
+        chart = _lines(
+            "calibration", "", "scores.claimed", "scores.observed", series, diagonal=True
+        )
+        yield replace(chart, markers=True)
+
+
+def _lines(
+    key: str, subset: Value, x: str, y: str, series: Sequence[Series], diagonal: bool = False
+) -> Lines:
+    reading = Message(f"scores.{key}.reading", subset=subset)
+    title = Message(f"scores.{key}.title")
+    return Lines(title, reading, Message(x), Message(y), tuple(series), diagonal)

@@ -1,0 +1,101 @@
+"""The few plain sentences that open a report."""
+
+from collections.abc import Iterator
+
+from xlconfmat.core.analysis import Analysis
+from xlconfmat.core.evaluation import Evaluation
+from xlconfmat.core.matrix import Cell, Matrix
+from xlconfmat.core.messages import Label, Listing, Message, PValue, Rate
+from xlconfmat.core.metrics import ACCURACY, F1
+
+
+def summarise(analysis: Analysis) -> tuple[Message, ...]:
+    evaluation = analysis.evaluation
+    return (
+        _tested(evaluation),
+        *_strengths_and_mistakes(evaluation),
+        *_against_baseline(analysis),
+        positive_sentence(evaluation),
+    )
+
+
+def positive_sentence(evaluation: Evaluation) -> Message:
+    if evaluation.positive is None:
+        return Message("summary.no_positive")
+    label, origin = Label(evaluation.positive), evaluation.labelling.positive_origin
+    if origin == "assumed":
+        return Message("notes.positive_assumed", label=label)
+    if len(evaluation.matrix.classes) > 2:
+        return Message("summary.positive_against_rest", label=label)
+    return Message(f"summary.positive_{origin}", label=label)
+
+
+def mistakes(matrix: Matrix) -> list[tuple[Cell, int]]:
+    """The cells off the diagonal, the commonest first."""
+    wrong = ((cell, count) for cell, count in matrix.cells.items() if cell[0] != cell[1])
+    return sorted(wrong, key=lambda item: (-item[1], item[0][0], item[0][1] or ""))
+
+
+def _tested(evaluation: Evaluation) -> Message:
+    matrix = evaluation.matrix
+    right = matrix.terms["correct"]
+    score = Message("summary.right", count=right, accuracy=Rate(right / matrix.total))
+    if len(matrix.tested) > 4:
+        return Message(
+            "summary.tested_many", count=matrix.total, classes=len(matrix.tested), score=score
+        )
+    shares = tuple(
+        Message("summary.class_size", count=matrix.support[label], label=Label(label))
+        for label in evaluation.labelling.shown_classes
+        if matrix.support[label]
+    )
+    return Message("summary.tested", count=matrix.total, classes=Listing(shares), score=score)
+
+
+def _strengths_and_mistakes(evaluation: Evaluation) -> Iterator[Message]:
+    matrix = evaluation.matrix
+    wrong = mistakes(matrix)
+    if not wrong:
+        yield Message("summary.no_mistake", low=Rate(evaluation.estimate(ACCURACY).low or 0))
+        return
+    if matrix.terms["correct"] and len(matrix.tested) > 1:
+        # By the ends of the intervals, so that one lucky or unlucky case does not decide.
+        best = max(matrix.tested, key=lambda label: evaluation.estimate(F1, label).low or 0)
+        yield _class_sentence("summary.best", matrix, best)
+        worst = min(matrix.tested, key=lambda label: evaluation.estimate(F1, label).high or 0)
+        if len(matrix.tested) > 2 and worst != best:
+            yield _class_sentence("summary.worst", matrix, worst)
+    (truth, answer), count = wrong[0]
+    tied = len(wrong) > 1 and wrong[1][1] == count
+    what = "summary.leaving_unanswered" if answer is None else "summary.answering"
+    yield Message(
+        "summary.mistake_tied" if tied else "summary.mistake",
+        mistake=Message(what, truth=Label(truth), answer=Label(answer or "")),
+        count=count,
+        support=matrix.support[truth],
+    )
+
+
+def _class_sentence(key: str, matrix: Matrix, label: str) -> Message:
+    found, answers = matrix.class_terms[label]["TP"], matrix.predicted[label]
+    return Message(
+        key if answers else "summary.never_named",
+        label=Label(label),
+        found=found,
+        support=matrix.support[label],
+        right=Message("summary.right_when_named", count=found, answers=answers),
+    )
+
+
+def _against_baseline(analysis: Analysis) -> Iterator[Message]:
+    baseline, evaluation = analysis.baseline, analysis.evaluation
+    if len(evaluation.matrix.tested) < 2:
+        return
+    ahead = (evaluation.value(ACCURACY) or 0) > baseline.accuracy
+    outcome = "beaten" if baseline.beaten and ahead else "unproven" if ahead else "unbeaten"
+    yield Message(
+        f"summary.baseline_{outcome}",
+        label=Label(baseline.label),
+        accuracy=Rate(baseline.accuracy),
+        p=PValue(baseline.p_value),
+    )
