@@ -1,15 +1,10 @@
 """Files and data frames, as testers really have them, turned into cases."""
 
 from xlconfmat.readers.columns import ColumnChoiceNeeded
+from xlconfmat.readers.discovery import SUFFIXES, is_own_output, sheet_names
+from xlconfmat.readers.frames import read_frame
 from xlconfmat.readers.options import ReadOptions
-from xlconfmat.readers.reading import (
-    SUFFIXES,
-    is_own_output,
-    read_cases,
-    read_compared,
-    read_frame,
-    sheet_names,
-)
+from xlconfmat.readers.reading import read_cases, read_cells, read_compared
 
 __all__ = [
     "SUFFIXES",
@@ -17,6 +12,7 @@ __all__ = [
     "ReadOptions",
     "is_own_output",
     "read_cases",
+    "read_cells",
     "read_compared",
     "read_frame",
     "sheet_names",

@@ -184,7 +184,8 @@ def _recognise(
     if not any(found.values()) and len(either) > 1:
         return {"truth": either, "pred": either}
     sure = all(found.values())
-    for role, other in (BOTH, BOTH[::-1]):
+    turns = [(role, other) for role, other in (BOTH, BOTH[::-1]) if role in needed]
+    for role, other in turns:
         if given[role]:
             continue
         rest = [column for column in free if column not in (*found[other], *groups)]
@@ -209,7 +210,7 @@ def _recognise(
         if len(found[role]) > 1 and (kept := _sharing(found[role], found[other])):
             found[role] = [column for column in found[role] if column in kept or not column.samples]
 
-    for role, other in (BOTH, BOTH[::-1]):
+    for role, other in turns:
         rest = [
             column
             for column in free
@@ -234,8 +235,7 @@ def _usual_id(columns: Sequence[Column]) -> Column | None:
     ranked = [
         (rank, column.index, column)
         for column in columns
-        if (rank := 0 if column.meaning is Meaning.ID and not column.name else id_rank(column.name))
-        is not None
+        if (rank := id_rank(column.name)) is not None
         and (column.varied or rank == 0)
         and column.meaning in (Meaning.ID, Meaning.MAYBE_TRUTH)
     ]
@@ -257,8 +257,8 @@ def _inventory(columns: Sequence[Column]) -> Message:
 def _resembles_matrix(columns: Sequence[Column]) -> bool:
     """Whether the names of two columns of numbers are also the labels of another column."""
     names = {
-        column.name.casefold()
-        for column in columns
+        (column.name or column.samples[0]).casefold()
+        for column in columns[1:]
         if any(numeric_value(sample) is not None for sample in column.samples)
     }
-    return any(len(names & set(map(str.casefold, column.samples))) > 1 for column in columns[:2])
+    return any(len(names & set(map(str.casefold, column.samples))) > 1 for column in columns[:1])

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from xlconfmat.core.messages import InputError, Message
@@ -21,11 +22,25 @@ _SNIFFED_LINES = 120
 
 def read_grid(lines: Iterable[str], options: ReadOptions, limit: int | None = None) -> Grid:
     """The rows of a text, or its first `limit`. `lines` keep their line ends."""
-    rest = without_declaration(lines)
-    declared, first = rest[0], list(islice(rest[1], _SNIFFED_LINES))
+    declared, rest = without_declaration(lines)
+    first = list(islice(rest, _SNIFFED_LINES))
     delimiter = declared or _likeliest_delimiter(first, options)
-    rows = list(islice(split_rows(chain(first, rest[1]), delimiter), limit))
+    rows = list(islice(split_rows(chain(first, rest), delimiter), limit))
     return Grid(rows, range(1, len(rows) + 1), delimiter=delimiter)
+
+
+def split_single_column(grid: Grid, options: ReadOptions) -> Grid:
+    """Excel puts whole lines in column A when it opens a CSV file of the other separator."""
+    if any(cell != "" for cells in grid.rows for cell in cells[1:]):
+        return grid
+    lines = [cells[0] if cells else "" for cells in grid.rows]
+    texts = [line for line in lines if isinstance(line, str) and not {*"\r\n"} & {*line}]
+    if len(texts) < len(lines):
+        return grid
+    split = read_grid(texts, options)
+    if len(split.rows) < len(lines) or not header_strength(split.rows, options):
+        return grid
+    return replace(grid, rows=split.rows, delimiter=split.delimiter)
 
 
 def without_declaration(lines: Iterable[str]) -> tuple[str | None, Iterator[str]]:

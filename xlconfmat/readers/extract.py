@@ -78,8 +78,7 @@ def case_rows(
     while end and not (any(cell != "" for cell in rows[end - 1]) and filled_cells(rows[end - 1])):
         end -= 1
     notes = []
-    # Formats that name their own columns have no footer.
-    if table.above or table.width or table.body.sheet:
+    if table.may_have_footer:
         start = max(0, end - strays.TAIL)
         head = rows[: min(start, strays.TAIL)]
         footer = strays.footer_length(rows[start:end], head, selection)

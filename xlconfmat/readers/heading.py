@@ -70,6 +70,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
         replace(grid, rows=grid.rows[start:], lines=grid.lines[start:]),
         above=tuple(grid.rows[at] for at in places if at < start),
         width=_width(grid, spanned or [grid.rows[at] for at in places[first:]]),
+        may_have_footer=True,
         notes=notes,
     )
 
@@ -192,16 +193,12 @@ def _continues_header(rows: Sequence[Filled], header: int) -> bool:
 def _completing(above: Filled, header: Filled, cases: Sequence[Filled]) -> Filled:
     """The cells of the row above a header that name what it leaves blank or names twice."""
     repeats = Counter(header.values())
-    is_title = len(above) == 1 and min(above) <= min(header)
-    columns = {at for row in cases for at in row} | set(header)
-    lacking = [at for at in columns if at not in header or repeats[header[at]] > 1]
-    upper = {at: _spanning(above, at) if at in header else above.get(at) for at in lacking}
-    return (
-        {}
-        if is_title
-        else {at: text for at, text in upper.items() if text}
-        | {at: "" for at in columns.difference(lacking)}
-    )
+    if len(above) == 1 and min(above) <= min(header):
+        return {}  # a title
+    upper = {at: above.get(at, "") for row in cases for at in row}
+    return upper | {
+        at: _spanning(above, at) if repeats[name] > 1 else "" for at, name in header.items()
+    }
 
 
 def _spanning(row: Filled, column: int) -> str:

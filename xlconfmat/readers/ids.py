@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from xlconfmat.core.labels import as_text
-from xlconfmat.core.messages import Label, Listing, Message
+from xlconfmat.core.messages import Label, Listing, Message, Value
 
 # Looking for repeated ids means holding them all.
-MAX_CHECKED_IDS = 2_000_000
+MAX_CHECKED_IDS = 1_000_000
 SHOWN_IDS = 20
 
 # A column of whole numbers with a gap in it is often saved as 1.0, 2.0, 3.0.
@@ -26,7 +26,7 @@ class Found(NamedTuple):
     def message(self, key: str, **names: str) -> Message:
         shown = tuple(map(Label, self.first[:SHOWN_IDS]))
         more = self.total - len(shown)
-        items = (*shown, Message("common.more", count=more)) if more else shown
+        items: tuple[Value, ...] = (*shown, Message("common.more", count=more)) if more else shown
         labels = {field: Label(name) for field, name in names.items()}
         return Message(key, count=self.total, ids=Listing(items, len(items)), **labels)
 

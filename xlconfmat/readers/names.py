@@ -3,6 +3,7 @@
 import re
 from enum import Enum, auto
 from functools import lru_cache
+from typing import Literal
 
 from xlconfmat.core.labels import BOOLEANS, plain
 
@@ -47,6 +48,14 @@ _MAYBE_PREDICTION = _set(
     "classifieur system systeme detection inference decision got"
 )
 _CLASS = _set("label labels class classes classe y etiquette libelle category categorie")
+VOCABULARY = {
+    Meaning.TRUTH: _EXPECTED | _TRUTH,
+    Meaning.PREDICTION: _PREDICTION,
+    Meaning.EITHER: _EITHER,
+    Meaning.MAYBE_TRUTH: _MAYBE_TRUTH,
+    Meaning.MAYBE_PREDICTION: _MAYBE_PREDICTION,
+    Meaning.CLASS: _CLASS,
+}
 # A name with one of these is about the labels, as in "prediction time", and holds none.
 _ABOUT = _set(
     "score scores proba probas prob probs probability probabilities probabilite confidence "
@@ -58,12 +67,21 @@ _COUNT = _set("n nb count counts nombre effectif effectifs freq frequency freque
 _ID = _set("id ids identifiant identifier uuid guid")
 # What a case is, from the surest name for an id to the least sure.
 _CASE_NAMES = (
-    "testcase test cas case image img photo picture fichier file filename filepath path chemin "
-    "piece echantillon sample specimen document doc item ticket dossier numero num no index "
-    "reference ref"
-).split()
+    *("testcase", "test", "cas", "case", "image", "img", "photo", "picture", "fichier", "file"),
+    *("filename", "filepath", "path", "chemin", "piece", "echantillon", "sample", "specimen"),
+    *("document", "doc", "item", "ticket", "dossier", "numero", "num", "no", "index"),
+    *("reference", "ref"),
+)
 _ID_FILLERS = _set("de du d l la n no num numero number name nom of the test")
 _SUBHEADINGS = _set("name nom value valeur code text texte string str type int integer entier")
+_LEANINGS: dict[Meaning | None, int] = {
+    Meaning.TRUTH: 1,
+    Meaning.MAYBE_TRUTH: 1,
+    Meaning.EITHER: 0,
+    Meaning.CLASS: 0,
+    Meaning.MAYBE_PREDICTION: -1,
+    Meaning.PREDICTION: -1,
+}
 _MAX_WORDS = 10
 _MAX_LENGTH = 100
 
@@ -89,17 +107,21 @@ def meaning(name: str) -> Meaning | None:
         return None if found & _JUDGEMENT else Meaning.TRUTH
     if found & _PREDICTION:
         return None if found & (_TRUTH | _JUDGEMENT) else Meaning.PREDICTION
-    for vocabulary, result in (
-        (_TRUTH, Meaning.TRUTH),
-        (_EITHER, Meaning.EITHER),
-        (_MAYBE_TRUTH, Meaning.MAYBE_TRUTH),
-        (_MAYBE_PREDICTION, Meaning.MAYBE_PREDICTION),
-        (_CLASS, Meaning.CLASS),
-    ):
+    for result, vocabulary in VOCABULARY.items():
         if found & vocabulary:
             # A lone "correct" column says whether the model was right.
             return None if found <= _JUDGEMENT else result
     return None if id_rank(name) is None else Meaning.ID
+
+
+def header_roles(first: str, second: str) -> Literal["truth-first", "pred-first"] | None:
+    """Which of two names is the truth's, if between them they name a truth and a prediction."""
+    leanings = [_LEANINGS.get(meaning(name)) for name in (first, second)]
+    if leanings[0] is None or leanings[1] is None or leanings[0] * leanings[1] > 0:
+        return None
+    if leanings[0] == leanings[1]:
+        return None
+    return "truth-first" if leanings[0] > leanings[1] else "pred-first"
 
 
 def id_rank(name: str) -> int | None:

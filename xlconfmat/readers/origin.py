@@ -55,6 +55,9 @@ class Origin:
                 self._spool(file, scratch)
         if not self.head:
             raise InputError(Message("reading.empty_file", file=Label(self.name)))
+        # By content, not by name: many a program exports text as "results.xls".
+        self.is_workbook = self.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+        self.is_parquet = self.head.startswith(b"PAR1\x15")
         self.sha256: Callable[[], str] = self._digest
         if self.is_large:
             from concurrent.futures import ThreadPoolExecutor
@@ -83,9 +86,13 @@ class Origin:
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[TextIO]:
+        with self.decoding(encoding), io.TextIOWrapper(self.open(), encoding, newline="") as text:
+            yield text
+
+    @contextmanager
+    def decoding(self, encoding: str) -> Iterator[None]:
         try:
-            with io.TextIOWrapper(self.open(), encoding, newline="") as text:
-                yield text
+            yield
         except UnicodeError:
             name = encoding.removesuffix("-sig")
             raise InputError(

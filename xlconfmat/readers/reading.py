@@ -1,55 +1,116 @@
-"""From one file to its cases."""
+"""From files, or from cells already in memory, to cases."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from xlconfmat.core.cases import Cases, Source
+from xlconfmat.core.messages import InputError, Label, Message, listed
 from xlconfmat.readers import ids
-from xlconfmat.readers.columns import choose_columns, distinct_titles
+from xlconfmat.readers.columns import Selection, choose_columns
 from xlconfmat.readers.delimited import read_grid
 from xlconfmat.readers.extract import extract
 from xlconfmat.readers.heading import find_table
+from xlconfmat.readers.names import Meaning
+from xlconfmat.readers.opening import open_table, open_workbook, text_encoding
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.origin import Origin, Scratch
-from xlconfmat.readers.table import Grid
+from xlconfmat.readers.table import Grid, Table
 
-SUFFIXES = frozenset(".csv .tsv .txt .xlsx .xlsm .xls .ods .json .jsonl .ndjson .parquet".split())
+# A matrix has a row for each class, so anything longer is not one.
+_MAX_MATRIX_ROWS = 6_000
 
 
 def read_cases(path: Path, options: ReadOptions) -> Cases:
-    with Scratch() as scratch:
+    """The cases of one file, or of standard input for Path("-")."""
+    if options.truth_file:
+        return read_compared([path], options)
+    with _reading() as scratch:
         origin = Origin(path, scratch)
-        if origin.head.startswith(b"PK"):
-            from python_calamine import CalamineWorkbook
+        if options.matrix:
+            return _matrix_cases(origin, options)
+        opened = open_table(origin, options, scratch)
+        if opened.table.stream:
+            from xlconfmat.readers.large import count_large
 
-            sheet = CalamineWorkbook.from_filelike(origin.open()).get_sheet_by_index(0)
-            rows = sheet.to_python(skip_empty_area=False)
-            grid = Grid(rows, range(1, len(rows) + 1), sheet.name)
+            cases = count_large(opened, options, scratch)
         else:
-            with origin.text(origin.encoding(options.encoding)) as text:
-                grid = read_grid(text, options)
-        table = find_table(grid, options)
-        selection = choose_columns(table.columns, options)
-        values = extract(table, selection)
-        notes = [*table.notes, *values.notes]
-        if selection.id and values.ids:
-            notes += ids.repeat_notes(ids.repeated(values.ids), selection.id.title)
-        used = {role: distinct_titles(columns) for role, columns in selection.by_role.items()}
-        source = Source(origin.name, origin.sha256(), grid.sheet, used)
-        return replace(values.to_cases(), sources=(source,), notes=tuple(notes))
+            cases = _small_cases(opened.table, opened.selection)
+        return replace(_annotated(cases, opened.table, opened.selection), sources=(opened.source,))
 
 
-def read_compared(paths, options):
-    raise NotImplementedError
+def read_compared(paths: Sequence[Path], options: ReadOptions) -> Cases:
+    """One model for each file, joined on the id column and never by position."""
+    if len(paths) == 1 and not options.truth_file:
+        return read_cases(paths[0], options)
+    from xlconfmat.readers.joining import read_joined
+
+    with _reading() as scratch:
+        return read_joined(paths, options, scratch)
 
 
-def read_frame(frame, options):
-    raise NotImplementedError
+def read_cells(grid: Grid, options: ReadOptions) -> Cases:
+    """The cases in rows of raw values, such as a selection in Excel, with or without a header."""
+    table = find_table(grid, options)
+    selection = choose_columns(table.columns, options)
+    return _annotated(_small_cases(table, selection), table, selection)
 
 
-def sheet_names(path):
-    return []
+@contextmanager
+def _reading() -> Iterator[Scratch]:
+    try:
+        with Scratch() as scratch:
+            yield scratch
+    except MemoryError:
+        raise InputError(Message("reading.no_room")) from None
+    except OSError as error:
+        # The input did open, so this is a full disk or a lost network drive.
+        raise InputError(Message("reading.read_failed", reason=error.strerror or "")) from None
 
 
-def is_own_output(path):
-    return ".report." in path.name
+def _small_cases(table: Table, selection: Selection) -> Cases:
+    values = extract(table, selection)
+    notes = list(values.notes)
+    if selection.id and values.ids:
+        twice = ids.repeated(values.ids) if len(values.ids) <= ids.MAX_CHECKED_IDS else None
+        notes += ids.repeat_notes(twice, selection.id.title)
+    return replace(values.to_cases(), notes=tuple(notes))
+
+
+def _annotated(cases: Cases, table: Table, selection: Selection) -> Cases:
+    notes = [*table.notes, *cases.notes]
+    # A GROUP BY gives each combination once, which a list of cases hardly ever does.
+    if not selection.count and (max(cases.counts, default=0) == 1 or not selection.id):
+        notes += [
+            Message("reading.count_unused", column=Label(column.title))
+            for column in table.columns
+            if column.meaning is Meaning.COUNT
+            and column not in selection.used
+            and all(text.replace(" ", "").isdigit() for text in column.samples)
+            and not column.labels <= {"0", "1"}
+        ][:1]
+    return replace(cases, notes=tuple(notes), stored_rules=table.stored_rules)
+
+
+def _matrix_cases(origin: Origin, options: ReadOptions) -> Cases:
+    from xlconfmat.readers.typed_matrix import find_block, read_matrix
+
+    for flag in ("truth", "pred", "count", "score", "by"):
+        if getattr(options, flag):
+            raise InputError(Message("reading.matrix_option", flag=flag))
+    if book := open_workbook(origin):
+        sheets = [book.find_sheet(options.sheet)] if options.sheet else book.visible
+        grids = list(map(book.grid, sheets))
+    else:
+        with origin.text(text_encoding(origin, options)) as text:
+            grids = [read_grid(text, options, _MAX_MATRIX_ROWS + 1)]
+    short = (grid for grid in grids if len(grid.rows) <= _MAX_MATRIX_ROWS)
+    blocks = [block for block in map(find_block, short) if block]
+    if not blocks:
+        raise InputError(Message("reading.no_matrix"))
+    if len(blocks) > 1:
+        names = listed(block.grid.sheet or "" for block in blocks)
+        raise InputError(Message("reading.choose_sheet", file=Label(origin.name), sheets=names))
+    source = Source(origin.name, origin.sha256(), blocks[0].grid.sheet)
+    return replace(read_matrix(blocks[0], options), sources=(source,))

@@ -16,6 +16,8 @@ Labels: TypeAlias = tuple[str | None, ...]
 # A footer is judged against this many rows at the end of the table, and as many at its start.
 TAIL = 1000
 _MAX_FOOTER = 20
+# A lone cell under this many empty rows is a stray, whatever it holds.
+FAR = 3
 
 _TOTAL_WORD = r"(?:(?:grand|sous|sub)[- ]?)?tota(?:l|ls|ux)"
 _SUBTOTAL = re.compile(rf"{_TOTAL_WORD}\b.*|.* total", re.S)
@@ -47,11 +49,18 @@ def footer_length(tail: Sequence[Cells], head: Sequence[Cells], selection: Selec
         cases = [*head, *tail[:start]]
         footer = [filled_cells(tail[at]) for at in places if at >= start]
         known = _keys(cases, [column.index for column in selection.labels])
-        if _opens_footer(footer[0], apart, cases, known, selection) and not any(
-            _is_case(row, known, selection) for row in footer[1:]
-        ):
+        is_far = apart and start - places[places.index(start) - 1] > FAR
+        opens = _opens_footer(footer[0], apart, cases, known, selection) or (
+            is_far and len(footer[0]) == 1 and not _is_case(footer[0], known, selection)
+        )
+        if opens and not any(_is_case(row, known, selection) for row in footer[1:]):
             length = len(tail) - start
     return length
+
+
+def is_summary(text: str) -> bool:
+    """Whether a text names a total or a figure, such as "Total général" or "Précision"."""
+    return _SUMMARY.fullmatch(plain(text)) is not None
 
 
 def footer_notes(footer: Sequence[Cells]) -> list[Message]:
@@ -71,9 +80,8 @@ def stray_labels(
     for labels in found:
         if labels[0] is not None and _row_keys(labels) in heading:
             suspects[labels] = "reading.repeated_header"
-        elif labels[0] and len(labels) > 1 and _SUBTOTAL.fullmatch(plain(labels[0])):
-            if all(text is None or numeric_value(text) is not None for text in labels[1:]):
-                suspects[labels] = "reading.subtotal_rows"
+        elif _is_subtotal(labels):
+            suspects[labels] = "reading.subtotal_rows"
     # A column named "A" may well hold the label A, and "Total" can be a class.
     known = {key for labels in found if labels not in suspects for key in _row_keys(labels)}
     return {labels: key for labels, key in suspects.items() if _row_keys(labels)[0] not in known}
@@ -97,6 +105,13 @@ def stray_notes(strays: Mapping[Labels, str], rows: Mapping[Labels, int]) -> lis
         )
         for key, count in sorted(counts.items())
     ]
+
+
+def _is_subtotal(labels: Labels) -> bool:
+    truth, *answers = labels
+    if not (truth and answers and "tota" in truth.casefold() and _SUBTOTAL.fullmatch(plain(truth))):
+        return False
+    return all(text is None or numeric_value(text) is not None for text in answers)
 
 
 def _row_keys(labels: Sequence[str | None]) -> Labels:

@@ -72,6 +72,8 @@ class Table:
     above: tuple[Cells, ...] = ()
     # How many cells a row of a text file may fill.
     width: int | None = None
+    # Not so in a format that names its own columns.
+    may_have_footer: bool = False
     notes: tuple[Message, ...] = ()
     stored_rules: LabelRules | None = None
     # The whole body of a large file, of which `body` then holds only the first rows.

@@ -1,0 +1,179 @@
+"""A look inside a zipped workbook, for what calamine does not tell or would not survive."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import BinaryIO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from xlconfmat.readers.origin import BLOCK
+from xlconfmat.readers.table import column_index
+
+# Real workbooks expand 5 to 30 times. Any workbook may expand to the first of these sizes.
+FREE_BYTES = 50_000_000
+MAX_EXPANSION = 100
+MAX_BYTES = 2_000_000_000
+# calamine holds every cell of the rectangle around a sheet's content, at 32 bytes each.
+FREE_CELLS = 200_000
+MAX_SPARE_CELLS = 3_000_000
+_MAX_EMPTINESS = 20
+_MAX_TEXT_BYTES = 400_000_000
+
+_COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})""")
+_ROW = re.compile(rb""" r=["'][A-Z]*([0-9]{1,9})""")
+_FORMULA = re.compile(
+    rb"<(?:\w+:)?c ([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*?(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
+    rb"(?:<(?:\w+:)?v>([^<]*)|(<(?:\w+:)?(?:v ?/|is)>))?"
+)
+_SHARED_TEXT = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<')
+_ODS_TAG = re.compile(rb"<(table:(?:covered-)?table(?:-row|-cell)?|text:s)(\s[^<>]*)?/?>")
+_ODS_REPEATS = re.compile(rb'(?:-repeated|text:c)="([0-9]{1,18})"')
+
+
+class ExpandsTooMuch(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Survey:
+    # Whether a few far cells make the sheet's rectangle far larger than its content.
+    is_sparse: bool
+    # For each column, the rows (from 0) whose formula has no result stored.
+    uncalculated: dict[int, list[int]]
+
+
+class Archive:
+    """An xlsx, xlsm or ods file. Opening it checks that it can be loaded within bounds."""
+
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._zip = ZipFile(file)
+        parts = self._zip.infolist()
+        # Pictures and macros are never unpacked.
+        expanded = sum(
+            part.file_size for part in parts if part.filename.endswith((".xml", ".rels"))
+        )
+        if expanded > min(MAX_BYTES, max(FREE_BYTES, MAX_EXPANSION * size)):
+            raise ExpandsTooMuch
+        self._names = {part.filename.replace("\\", "/").lower(): part for part in parts}
+        self.is_xlsx = "xl/workbook.xml" in self._names
+        self.is_ods = "content.xml" in self._names
+
+    def check(self) -> None:
+        """Look at what calamine unpacks as soon as it opens the file."""
+        if self.is_ods:
+            self._check_repeats()
+        # zipfile stops at a part's declared size and then finds it damaged; calamine reads on.
+        for name in self._names:
+            if name.endswith((".xml", ".rels")) and not re.search(r"worksheets/|^content", name):
+                self._read(name)
+
+    @cached_property
+    def defined_names(self) -> dict[str, tuple[str, int, int]]:
+        """The sheet, row and column (from 0) of each name that starts at one cell."""
+        found = {}
+        for name in self._book.iterfind(".//{*}definedName") if self.is_xlsx else ():
+            if cell := re.match(r"(.+)!\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})", name.text or ""):
+                sheet = cell[1][1:-1].replace("''", "'") if cell[1][0] == "'" else cell[1]
+                found[name.get("name", "")] = (sheet, int(cell[3]) - 1, column_index(cell[2]))
+        return found
+
+    def survey(self, sheet: str) -> Survey:
+        letters: set[bytes] = set()
+        cells = height = text_bytes = 0
+        blank, zero = defaultdict(list), defaultdict(list)
+        calculated = set()
+        for xml in self._pieces(self._sheet_parts[sheet]):
+            found = _COLUMN.findall(xml)
+            cells += len(found)
+            letters.update(found)
+            # Rows come in order, so the last address of a piece is its lowest.
+            last = _ROW.findall(xml, max(0, xml.rfind(b" r=")))
+            height = max([height, *map(int, last)])
+            if self._long_texts:
+                text_bytes += sum(self._long_texts.get(at, 0) for at in _SHARED_TEXT.findall(xml))
+            for cell in _FORMULA.finditer(xml) if b"<f" in xml or b":f" in xml else ():
+                if address := re.search(rb'\br="([A-Z]{1,3})([0-9]{1,9})"', cell[1]):
+                    column, row = column_index(address[1].decode()), int(address[2]) - 1
+                    stored = cell[2] is not None or cell[3] is not None
+                    if cell[2] == b"0":
+                        zero[column].append(row)
+                    elif cell[2] or (stored and re.search(rb't="(str|inlineStr)"', cell[1])):
+                        calculated.add(column)
+                    else:
+                        blank[column].append(row)
+        if text_bytes > _MAX_TEXT_BYTES:
+            raise ExpandsTooMuch
+        # XlsxWriter stores 0 for every formula, and asks for a calculation on loading.
+        if not calculated and self._book.find("{*}calcPr[@fullCalcOnLoad]") is not None:
+            for column, rows in zero.items():
+                blank[column] += rows
+        area = height * (1 + max((column_index(name.decode()) for name in letters), default=0))
+        return Survey(area > max(FREE_CELLS, _MAX_EMPTINESS * cells), dict(blank))
+
+    @cached_property
+    def _book(self) -> ElementTree.Element:
+        return ElementTree.fromstring(self._read("xl/workbook.xml"))
+
+    @cached_property
+    def _sheet_parts(self) -> dict[str, str]:
+        links = ElementTree.fromstring(self._read("xl/_rels/workbook.xml.rels"))
+        targets = {link.get("Id"): link.get("Target", "") for link in links}
+        return {
+            sheet.get("name", ""): posixpath.normpath(posixpath.join("/xl", targets[link]))[1:]
+            for sheet in self._book.iterfind(".//{*}sheet")
+            for attribute, link in sheet.items()
+            if attribute.endswith("}id") and link in targets
+        }
+
+    @cached_property
+    def _long_texts(self) -> dict[bytes, int]:
+        """The size of each long shared text, which calamine copies into every cell that uses it."""
+        if "xl/sharedstrings.xml" not in self._names:
+            return {}
+        texts = re.split(rb"</(?:\w+:)?si>|<si/>", self._read("xl/sharedstrings.xml"))
+        return {b"%d" % at: len(text) for at, text in enumerate(texts) if len(text) > 500}
+
+    def _read(self, name: str) -> bytes:
+        part = self._names[name]
+        with self._zip.open(part) as file:
+            return file.read(part.file_size + 1)
+
+    def _pieces(self, name: str, row_end: bytes = b"row>") -> Iterator[bytes]:
+        """A part's XML, a few whole rows at a time."""
+        rest = b""
+        with self._zip.open(self._names[name.lower()]) as part:
+            while block := part.read(4 * BLOCK):
+                rows, end, rest = (rest + block).rpartition(row_end)
+                if not end:
+                    rows, rest = rest, b""
+                yield rows + end
+        yield rest
+
+    def _check_repeats(self) -> None:
+        """An ods file can say "this cell, a million times" in a few bytes."""
+        written = areas = text_bytes = row = column = height = width = 0
+        rows = copies = 1
+        for xml in self._pieces("content.xml"):
+            end = 0
+            for tag in _ODS_TAG.finditer(xml):
+                text_bytes += (tag.start() - end) * copies
+                end, attributes = tag.end(), tag[2] or b""
+                times = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+                if tag[1] == b"table:table":
+                    areas, row, height, width = areas + height * width, 0, 0, 0
+                elif tag[1] == b"table:table-row":
+                    row, rows, column, copies = row + times, times, 0, 1
+                elif tag[1] == b"text:s":
+                    text_bytes += times * copies
+                else:
+                    column, copies = column + times, 1
+                    if b"value" in attributes or b"formula" in attributes:
+                        written, copies = written + 1, rows * times
+                        height, width = row, max(width, column)
+        too_wide = areas + height * width > max(MAX_SPARE_CELLS, _MAX_EMPTINESS * written)
+        if too_wide or text_bytes > _MAX_TEXT_BYTES:
+            raise ExpandsTooMuch

@@ -1,0 +1,43 @@
+"""What a campaign needs to know about a file before it reads it."""
+
+import re
+from pathlib import Path
+
+from xlconfmat.core.messages import InputError
+from xlconfmat.readers import own_report
+from xlconfmat.readers.opening import open_workbook
+from xlconfmat.readers.origin import Origin, Scratch
+from xlconfmat.readers.table import filled_cells
+
+SUFFIXES = frozenset(
+    {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"}
+    | {".json", ".jsonl", ".ndjson", ".parquet"}
+)
+
+# A result starts with the version of its format, and no list of cases does.
+_RESULT = re.compile(rb'\s*\{\s*"format":\s*\d+,.*?"(?:classes|models|runs)":', re.S)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """The visible sheets that are not empty; none for a file that is not a workbook."""
+    with Scratch() as scratch:
+        book = open_workbook(Origin(path, scratch))
+        if book is None:
+            return []
+        # The other sheets of a report are about its cases.
+        if own_report.is_own(book):
+            return [sheet] if (sheet := own_report.data_sheet(book)) else []
+        return [name for name in book.visible if any(map(filled_cells, book.grid(name).rows))]
+
+
+def is_own_output(path: Path) -> bool:
+    """Whether xlconfmat wrote this workbook or JSON file. One that cannot be read is an input."""
+    if path.suffix.lower() not in (".xlsx", ".json"):
+        return False
+    try:
+        with Scratch() as scratch:
+            origin = Origin(path, scratch)
+            book = open_workbook(origin)
+            return own_report.is_own(book) if book else bool(_RESULT.match(origin.head[:10_000]))
+    except InputError:
+        return False
