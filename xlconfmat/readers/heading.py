@@ -104,20 +104,21 @@ def _named_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int, in
     usual = _usual_width(rows)
     holders = defaultdict(list)
     for at, row in enumerate(rows):
-        for cell in row.items():
-            holders[cell].append(at)
+        for text in row.values():
+            holders[text].append(at)
+
+    def is_label(text: str, column: int, at: int) -> bool:
+        """A value that comes back in the table is a label, even if it is "real" or "human"."""
+        return any(
+            (to > at + 1 or (to < at - 1 and rows[to].get(column) == text))
+            and not _alike(rows[to], rows[at])
+            for to in holders[text]
+        )
 
     best: tuple[int, int | None] = (0, None)
     table_began = False
     for at, row in enumerate(rows[:_MAX_HEADER_DEPTH]):
-        # A value that comes back in its column is a label, even if it is "real" or "human".
-        names = [
-            text
-            for column, text in row.items()
-            if not any(
-                abs(to - at) > 1 and not _alike(rows[to], row) for to in holders[column, text]
-            )
-        ]
+        names = [text for column, text in row.items() if not is_label(text, column, at)]
         is_case = table_began and len(names) < len(row)
         table_began = table_began or len(row) >= usual
         weights = {} if is_case or len(row) < 2 else _weigh(names, given)

@@ -26,9 +26,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def is_json(origin: Origin, encoding: str) -> bool:
     opening = origin.head[:400].decode(encoding, "ignore")
-    if origin.suffix in SUFFIXES:
-        return opening.lstrip()[:1] in "[{"
-    return _OPENING.match(opening) is not None
+    return origin.suffix in SUFFIXES or _OPENING.match(opening) is not None
 
 
 def is_json_lines(origin: Origin, encoding: str) -> bool:

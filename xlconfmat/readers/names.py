@@ -72,6 +72,7 @@ _CASE_NAMES = (
     *("document", "doc", "item", "ticket", "dossier", "numero", "num", "no", "index"),
     *("reference", "ref"),
 )
+_NUMBER_SIGNS = _set("# N° n° Nº nº №")
 _ID_FILLERS = _set("de du d l la n no num numero number name nom of the test")
 _SUBHEADINGS = _set("name nom value valeur code text texte string str type int integer entier")
 _LEANINGS: dict[Meaning | None, int] = {
@@ -97,6 +98,8 @@ def meaning(name: str) -> Meaning | None:
     """What a column with this name usually holds, if the name is a usual one."""
     if len(name) > _MAX_LENGTH or name.casefold() in BOOLEANS:
         return None
+    if name in _NUMBER_SIGNS:
+        return Meaning.ID
     found = set(words(name))
     if found & _COUNT and found <= _COUNT | {"de", "of", "cas", "cases", "star"}:
         return Meaning.COUNT
@@ -135,7 +138,7 @@ def id_rank(name: str) -> int | None:
     for rank, word in enumerate(_CASE_NAMES, 2):
         if word in found and found <= _ID_FILLERS | set(_CASE_NAMES):
             return rank
-    return 1 if name in ("#", "N°", "n°") else None
+    return 1 if name in _NUMBER_SIGNS else None
 
 
 def is_usual_truth(name: str) -> bool:
@@ -149,5 +152,5 @@ def is_subheading(text: str) -> bool:
     return bool(
         meaning(text)
         or (found and found <= _SUBHEADINGS | _ABOUT)
-        or re.fullmatch(r"\(.*\)|:?[-=]{3,}:?", text)
+        or re.fullmatch(r"\(.*\)|\[.*\]|:?[-=]+:?|%", text)
     )

@@ -9,7 +9,7 @@ from xlconfmat.core.messages import InputError, Label, Message
 # Sums of counts must stay exact in a spreadsheet cell and in a 64-bit integer.
 MAX_COUNT = 10**12
 
-_MISSING = frozenset({"na", "n/a", "nan", "null", "none"})
+_MISSING = frozenset({"na", "n/a", "nan", "null", "none", "-", "–", "—"})
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([ '’.,])[0-9]{3}(?:\1[0-9]{3})*")
 

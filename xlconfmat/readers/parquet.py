@@ -47,7 +47,7 @@ def _as_text(column: str, kind: str) -> str:
     text = f"{column}::VARCHAR"
     if kind in ("FLOAT", "DOUBLE"):
         whole = f"{column} = trunc({column}) AND abs({column}) < 1e18"
-        return f"""CASE WHEN {whole} THEN {column}::BIGINT::VARCHAR
+        return f"""CASE WHEN {whole} THEN try_cast({column} AS BIGINT)::VARCHAR
             WHEN NOT isnan({column}) THEN {text} END"""
     if kind.startswith("DECIMAL") and not kind.endswith((",0)", "]")):
         return f"rtrim(rtrim({text}, '0'), '.')"

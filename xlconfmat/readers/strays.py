@@ -30,7 +30,7 @@ _SUMMARY = re.compile(
 _SIGN_OFF = re.compile(
     r"\(?[\d ,]+ (?:rows?|lignes?|records?|enregistrements?)\b.*|#\s.*|source ?:.*"
     r"|(?:exporte|genere|edite|imprime|extrait|exported|generated|printed)e?s? .*"
-    r"|(?:end of|fin d[eu]) .*|page \d.*",
+    r"|(?:end of|fin d[eu]) .*|page \d.*|```|[-=_*]{3,}",
     re.S,
 )
 

@@ -1,0 +1,97 @@
+import tempfile
+from collections import Counter
+
+import pytest
+
+from tests.support.reading import codes, counts, read, refused, write
+from xlconfmat.readers import ids, large
+
+ROWS = 120_000
+
+
+def case(at):
+    """Sorted by class, with one rare mistake near the end."""
+    truth = "conforme" if at < 110_000 else "défaut"
+    return truth, "rayé" if at == 119_990 else "conforme" if at % 10 else truth
+
+
+def score(at):
+    return at * 7919 % ROWS / ROWS
+
+
+@pytest.fixture(scope="module")
+def text():
+    rows = (f"c{at},{','.join(case(at))},{score(at)},{at % 3}\n" for at in range(ROWS))
+    return "id,truth,pred,p,lot\n" + "".join(rows)
+
+
+@pytest.fixture(scope="module")
+def path(text, tmp_path_factory):
+    return write(tmp_path_factory.mktemp("large") / "a.csv", text)
+
+
+def test_every_row_is_counted_and_every_record_has_examples(path):
+    cases = read(path, by=("lot",))
+    assert counts(cases) == Counter((*case(at), str(at % 3)) for at in range(ROWS))
+    assert large.SAMPLE_ROWS < len(cases.rows) < ROWS
+    assert set(cases.rows.record) == set(range(len(cases.records)))
+    assert list(cases.rows.line) == sorted(set(cases.rows.line))
+    for row in cases.rows:
+        assert (row.id, cases.records[row.record][:2]) == (f"c{row.line - 2}", case(row.line - 2))
+
+
+def test_no_row_is_fetched_when_none_is_wanted(path):
+    assert len(read(path, keep_rows=False).rows) == 0
+
+
+def test_all_scores_come_back_with_the_most_extreme_rows(path):
+    cases = read(path, score=("p",), keep_rows=False)
+    assert cases.scores.values[:, 0].tolist() == [score(at) for at in range(ROWS)]
+    missed = sorted((at for at in range(ROWS) if case(at) == ("défaut", "conforme")), key=score)
+    listed = {row.line - 2 for row in cases.rows if cases.records[row.record] == case(missed[0])}
+    assert listed == {*missed[:20], *missed[-20:]}
+
+
+def test_a_late_accent_a_title_empty_lines_and_a_footer_are_all_seen(text, tmp_path):
+    # The accents now start past the first two megabytes.
+    awkward = (
+        "Lot 3\n" + text.replace("\nc500,", "\n\n\nc500,") + "Total,120000,,,\n" + ",,,,\n" * 99_999
+    )
+    cases = read(write(tmp_path / "a.csv", awkward.encode("cp1252")))
+    assert counts(cases) == Counter(map(case, range(ROWS)))
+    assert codes(cases) == ["totals_row"]
+    assert {row.id: row.line for row in cases.rows}["c119990"] == 119_995
+
+
+def test_past_a_size_repeated_ids_are_not_looked_for(path, monkeypatch):
+    monkeypatch.setattr(ids, "MAX_CHECKED_IDS", ROWS - 1)
+    assert codes(read(path, keep_rows=False)) == ["id_check_skipped"]
+
+
+def test_an_id_column_taken_for_labels_is_refused(path):
+    with refused("too_many_truth"):
+        read(path, truth="id")
+    with refused("too_many_predictions"):
+        read(path, pred=("p",))
+
+
+def test_progress_only_rises_and_ends_at_one(text, tmp_path):
+    shares = []
+    read(write(tmp_path / "a.txt", text.encode("utf-16")), progress=shares.append)
+    assert len(shares) > 2
+    assert shares == sorted(set(shares))
+    assert shares[0] > 0 and shares[-1] == 1
+
+
+def test_an_interruption_leaves_no_temporary_file(text, tmp_path, monkeypatch):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+
+    def interrupt(share):
+        assert list(temporary.rglob("*.tmp"))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        read(write(tmp_path / "a.txt", text.encode("utf-16")), progress=interrupt)
+    assert list(temporary.iterdir()) == []

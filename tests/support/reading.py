@@ -1,0 +1,69 @@
+"""Short ways to read a table in a test, and to look at what came out."""
+
+from collections import Counter
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import openpyxl
+import pytest
+
+from xlconfmat.core.messages import InputError
+from xlconfmat.readers import ReadOptions, origin, read_cases
+from xlconfmat.text.language import LANGUAGES, Language
+
+ROWS = [("chat", "chat")] * 3 + [("chat", "chien")] * 2 + [("chien", "chat"), ("chien", "chien")]
+COUNTS = {("chat", "chat"): 3, ("chat", "chien"): 2, ("chien", "chat"): 1, ("chien", "chien"): 1}
+BODY = "".join(f"{truth},{predicted}\n" for truth, predicted in ROWS)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def write_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def read(path, **options):
+    cases = read_cases(path, ReadOptions(**options))
+    for note in cases.notes:
+        worded(note)
+    return cases
+
+
+def counts(cases):
+    assert len(set(cases.records)) == len(cases.records)
+    return Counter(dict(zip(cases.records, cases.counts, strict=True)))
+
+
+def codes(cases):
+    return [note.code for note in cases.notes]
+
+
+def worded(message):
+    """The message in English, once every language has proved able to say it."""
+    return {code: Language(code).say(message) for code in LANGUAGES}["en"]
+
+
+@contextmanager
+def refused(code, *fragments):
+    with pytest.raises(InputError) as caught:
+        yield
+    text = worded(caught.value.message)
+    assert caught.value.code == code, text
+    for fragment in fragments:
+        assert fragment in text
+
+
+def as_if_large():
+    """Send even a small text file through DuckDB."""
+    return patch.object(origin, "LARGE_BYTES", 1)
