@@ -1,0 +1,80 @@
+"""Cell formulas that carry their own result, so that a workbook can store both."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+# Excel refuses a longer text between quotes in a formula.
+LONGEST_LITERAL = 255
+
+
+class Formula(NamedTuple):
+    """`text` has no leading "=". A reference to a cell is a formula too."""
+
+    text: str
+    result: Any
+
+
+Operand: TypeAlias = Formula | str | int | float
+
+
+def operand(value: Operand) -> Formula:
+    """A constant as a formula. Text is quoted, so it can never be read as anything else."""
+    if isinstance(value, Formula):
+        return value
+    if isinstance(value, bool):
+        return Formula(str(value).upper(), value)
+    if not isinstance(value, str):
+        return Formula(str(value).upper(), value)
+    # Half the limit, as Excel counts some characters twice.
+    step = LONGEST_LITERAL // 2 if max(value, default="") > "\uffff" else LONGEST_LITERAL
+    pieces = [value[at : at + step] for at in range(0, len(value) or 1, step)]
+    return Formula("&".join('"' + piece.replace('"', '""') + '"' for piece in pieces), value)
+
+
+def when(condition: Formula | bool, then: Operand, otherwise: Operand) -> Formula:
+    """IF. A condition that is known beforehand leaves only its branch."""
+    if not isinstance(condition, Formula):
+        return operand(then if condition else otherwise)
+    first, second = operand(then), operand(otherwise)
+    if first.text == second.text:
+        return first
+    result = first.result if condition.result else second.result
+    return Formula(f"IF({condition.text},{first.text},{second.text})", result)
+
+
+def equals(left: Operand, right: Operand) -> Formula:
+    first, second = operand(left), operand(right)
+    return Formula(f"{first.text}={second.text}", first.result == second.result)
+
+
+def exceeds(left: Operand, right: Operand) -> Formula:
+    """Text exceeds every number, as it does in a spreadsheet."""
+    first, second = operand(left), operand(right)
+    result = isinstance(first.result, str) or (
+        not isinstance(second.result, str) and first.result > second.result
+    )
+    return Formula(f"{first.text}>{second.text}", bool(result))
+
+
+def is_number(value: Formula) -> Formula:
+    return Formula(f"ISNUMBER({value.text})", not isinstance(value.result, str))
+
+
+def any_of(*conditions: Formula | bool) -> Formula | bool:
+    live = [condition for condition in conditions if isinstance(condition, Formula)]
+    if any(condition is True for condition in conditions) or not live:
+        return any(condition is True for condition in conditions)
+    if len(live) == 1:
+        return live[0]
+    return Formula(f"OR({','.join(c.text for c in live)})", any(c.result for c in live))
+
+
+def negation(condition: Formula) -> Formula:
+    return Formula(f"NOT({condition.text})", not condition.result)
+
+
+def joined(*parts: Operand) -> Formula:
+    """Texts end to end."""
+    kept = [operand(part) for part in parts if part != ""] or [operand("")]
+    return Formula("&".join(part.text for part in kept), "".join(part.result for part in kept))
