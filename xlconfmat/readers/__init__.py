@@ -4,6 +4,7 @@ from xlconfmat.readers.columns import ColumnChoiceNeeded
 from xlconfmat.readers.discovery import SUFFIXES, is_own_output, sheet_names
 from xlconfmat.readers.frames import read_frame
 from xlconfmat.readers.options import ReadOptions
+from xlconfmat.readers.origin import read_text
 from xlconfmat.readers.reading import read_cases, read_cells, read_compared
 
 __all__ = [
@@ -15,5 +16,6 @@ __all__ = [
     "read_cells",
     "read_compared",
     "read_frame",
+    "read_text",
     "sheet_names",
 ]

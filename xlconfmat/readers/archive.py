@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -22,7 +22,10 @@ FREE_CELLS = 200_000
 MAX_SPARE_CELLS = 3_000_000
 _MAX_EMPTINESS = 20
 _MAX_TEXT_BYTES = 400_000_000
+_LONG_TEXT = 500
+_SHARED_TEXTS = "xl/sharedstrings.xml"
 
+_REFERENCE = re.compile(r"(.+)!\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})(?::\$?([A-Z]{1,3}))?")
 _COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})""")
 _ROW = re.compile(rb""" r=["'][A-Z]*([0-9]{1,9})""")
 _FORMULA = re.compile(
@@ -36,6 +39,15 @@ _ODS_REPEATS = re.compile(rb'(?:-repeated|text:c)="([0-9]{1,18})"')
 
 class ExpandsTooMuch(Exception):
     pass
+
+
+class Place(NamedTuple):
+    """The first row of a named range, counted from 0."""
+
+    sheet: str
+    row: int
+    column: int
+    last_column: int
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,7 @@ class Archive:
         if expanded > min(MAX_BYTES, max(FREE_BYTES, MAX_EXPANSION * size)):
             raise ExpandsTooMuch
         self._names = {part.filename.replace("\\", "/").lower(): part for part in parts}
+        self._long_texts: dict[bytes, int] = {}
         self.is_xlsx = "xl/workbook.xml" in self._names
         self.is_ods = "content.xml" in self._names
 
@@ -68,17 +81,20 @@ class Archive:
             self._check_repeats()
         # zipfile stops at a part's declared size and then finds it damaged; calamine reads on.
         for name in self._names:
-            if name.endswith((".xml", ".rels")) and not re.search(r"worksheets/|^content", name):
+            if name == _SHARED_TEXTS:
+                self._long_texts = self._measure_texts(self._read(name))
+            elif name.endswith((".xml", ".rels")) and not re.search("worksheets/|^content", name):
                 self._read(name)
 
     @cached_property
-    def defined_names(self) -> dict[str, tuple[str, int, int]]:
-        """The sheet, row and column (from 0) of each name that starts at one cell."""
+    def defined_names(self) -> dict[str, Place]:
         found = {}
         for name in self._book.iterfind(".//{*}definedName") if self.is_xlsx else ():
-            if cell := re.match(r"(.+)!\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})", name.text or ""):
-                sheet = cell[1][1:-1].replace("''", "'") if cell[1][0] == "'" else cell[1]
-                found[name.get("name", "")] = (sheet, int(cell[3]) - 1, column_index(cell[2]))
+            if cells := _REFERENCE.match(name.text or ""):
+                quoted, first, row, last = cells.groups()
+                sheet = quoted[1:-1].replace("''", "'") if quoted[0] == "'" else quoted
+                columns = column_index(first), column_index(last or first)
+                found[name.get("name", "")] = Place(sheet, int(row) - 1, *columns)
         return found
 
     def survey(self, sheet: str) -> Survey:
@@ -95,7 +111,7 @@ class Archive:
             height = max([height, *map(int, last)])
             if self._long_texts:
                 text_bytes += sum(self._long_texts.get(at, 0) for at in _SHARED_TEXT.findall(xml))
-            for cell in _FORMULA.finditer(xml) if b"<f" in xml or b":f" in xml else ():
+            for cell in _FORMULA.finditer(xml) if b"f>" in xml or b'"shared"' in xml else ():
                 if address := re.search(rb'\br="([A-Z]{1,3})([0-9]{1,9})"', cell[1]):
                     column, row = column_index(address[1].decode()), int(address[2]) - 1
                     stored = cell[2] is not None or cell[3] is not None
@@ -129,13 +145,14 @@ class Archive:
             if attribute.endswith("}id") and link in targets
         }
 
-    @cached_property
-    def _long_texts(self) -> dict[bytes, int]:
+    @staticmethod
+    def _measure_texts(xml: bytes) -> dict[bytes, int]:
         """The size of each long shared text, which calamine copies into every cell that uses it."""
-        if "xl/sharedstrings.xml" not in self._names:
+        end = re.search(rb"</(?:\w+:)?si>", xml)
+        sizes = list(map(len, xml.replace(b"<si/>", end[0]).split(end[0]))) if end else [0]
+        if max(sizes) <= _LONG_TEXT:
             return {}
-        texts = re.split(rb"</(?:\w+:)?si>|<si/>", self._read("xl/sharedstrings.xml"))
-        return {b"%d" % at: len(text) for at, text in enumerate(texts) if len(text) > 500}
+        return {b"%d" % at: size for at, size in enumerate(sizes) if size > _LONG_TEXT}
 
     def _read(self, name: str) -> bytes:
         part = self._names[name]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xlconfmat.core.labels import as_text
 from xlconfmat.core.messages import Label, Listing, Message, Value
@@ -15,6 +15,7 @@ SHOWN_IDS = 20
 # A column of whole numbers with a gap in it is often saved as 1.0, 2.0, 3.0.
 WHOLE_NUMBER = r"^(-?(?:0|[1-9][0-9]*))[.,]0+$"
 _WHOLE_NUMBER = re.compile(WHOLE_NUMBER)
+_ZERO_FRACTION = re.compile(r"[.,]0+$", re.M)
 
 
 class Found(NamedTuple):
@@ -38,17 +39,20 @@ def found(ids: Iterable[str]) -> Found:
 
 def id_text(value: object) -> str | None:
     """An id as text. Unlike a label it keeps its case: aB3 and Ab3 may be two cases."""
-    # Ids are all distinct, so the usual ones take a short cut past `as_text`.
-    if type(value) is float and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    if type(value) is str and value.isascii() and not value.lstrip().startswith("#"):
-        text = value.strip() or None
-    else:
-        text = as_text(value)
-    return _WHOLE_NUMBER.sub(r"\1", text) if text and text[-1] == "0" else text
+    text = as_text(value)
+    return text and _WHOLE_NUMBER.sub(r"\1", text)
 
 
-def id_texts(values: Iterable[object]) -> list[str | None]:
+def id_texts(values: Sequence[Any]) -> list[str | None]:
+    """`id_text` for a column. Ids are all distinct, so the usual columns take a short cut."""
+    kinds = set(map(type, values))
+    if kinds == {float} and all(map(float.is_integer, values)) and max(map(abs, values)) < 1e15:
+        return list(map(str, map(int, values)))
+    if kinds == {str}:
+        texts = list(map(str.strip, values))
+        joined = "\n".join(texts)
+        if joined.isascii() and "#" not in joined and not _ZERO_FRACTION.search(joined):
+            return [text or None for text in texts]
     return list(map(id_text, values))
 
 

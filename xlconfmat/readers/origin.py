@@ -128,6 +128,14 @@ class Origin:
                 copy.write(block)
 
 
+def read_text(path: Path) -> str:
+    """The text of a small file, such as a settings file, in any of the usual encodings."""
+    with Scratch() as scratch:
+        origin = Origin(path, scratch)
+        with origin.text(origin.encoding(None)) as text:
+            return text.read()
+
+
 @contextmanager
 def _reporting(path: Path) -> Iterator[None]:
     try:

@@ -26,7 +26,7 @@ def is_own(book: Workbook) -> bool:
 
 def data_sheet(book: Workbook) -> str | None:
     names = book.defined_names
-    return names[TRUTH][0] if TRUTH in names and PREDICTED in names else None
+    return names[TRUTH].sheet if TRUTH in names and PREDICTED in names else None
 
 
 def read_back(book: Workbook, options: ReadOptions) -> tuple[Table, ReadOptions]:
@@ -36,14 +36,14 @@ def read_back(book: Workbook, options: ReadOptions) -> tuple[Table, ReadOptions]
         # Its list of errors has a truth and a prediction too, and would pass for a test set.
         raise InputError(Message("reading.own_output", file=Label(book.name)))
     names, grid = book.defined_names, book.grid(sheet)
-    places = {names[name][2]: name for name in (TRUTH, PREDICTED, ID, COUNT) if name in names}
+    places = {names[name].column: name for name in (TRUTH, PREDICTED, ID, COUNT) if name in names}
     by_line = dict(zip(grid.lines, grid.rows, strict=True))
-    header = by_line.get(names[TRUTH][1] + 1, ())
+    header = by_line.get(names[TRUTH].row + 1, ())
     # The other columns hold helper formulas, which run on under the last case.
     kept = {
         line: cells
         for line, cells in by_line.items()
-        if line > names[TRUTH][1] + 1 and any(text_at(cells, at) for at in places)
+        if line > names[TRUTH].row + 1 and any(text_at(cells, at) for at in places)
     }
     table = named_table(
         [text_at(header, at) or "" for at in range(max(len(header), max(places) + 1))],
@@ -55,9 +55,6 @@ def read_back(book: Workbook, options: ReadOptions) -> tuple[Table, ReadOptions]
         else replace(column, meaning=None)
         for column in table.columns
     )
-    labels = {
-        text_at(cells, names[name][2]) for cells in kept.values() for name in (TRUTH, PREDICTED)
-    }
     pointed = replace(
         options,
         truth=TRUTH,
@@ -65,12 +62,14 @@ def read_back(book: Workbook, options: ReadOptions) -> tuple[Table, ReadOptions]
         id=ID if ID in names else None,
         count=COUNT if COUNT in names else None,
     )
-    return replace(table, columns=columns, stored_rules=_rules(book, grid, labels)), pointed
+    return replace(table, columns=columns, stored_rules=_rules(book, grid)), pointed
 
 
-def _rules(book: Workbook, data: Grid, labels: set[str | None]) -> LabelRules:
+def _rules(book: Workbook, data: Grid) -> LabelRules:
     try:
-        stored: dict[str, Any] = json.loads(_named_cell(book, data, RULES) or "{}")
+        # Rules too long for one cell run on into the next.
+        text = "".join(map(str, _named_cells(book, data, RULES)))
+        stored: dict[str, Any] = json.loads(text or "{}")
         rules = LabelRules(
             classes=tuple(map(str, stored.get("classes", ()))),
             aliases={str(old): str(new) for old, new in stored.get("aliases", {}).items()},
@@ -80,24 +79,21 @@ def _rules(book: Workbook, data: Grid, labels: set[str | None]) -> LabelRules:
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise InputError(Message("reading.damaged_rules", file=Label(book.name))) from None
 
-    def key(text: object) -> str | None:
-        cleaned = as_text(text)
-        return cleaned and label_key(cleaned, rules.case_sensitive)
-
-    written = stored.get("positive")
-    chosen = _named_cell(book, data, POSITIVE) if POSITIVE in book.defined_names else written
-    if key(chosen) == key(written):
-        # A positive class that was only assumed must not come back as one that was given.
-        return replace(rules, positive=as_text(written) if stored.get("positive_given") else None)
-    # The drop-down also offers "all classes", in the report's language.
-    classes = set(map(key, {*labels, *rules.classes, *rules.aliases.values()}))
-    return replace(rules, positive=chosen if key(chosen) in classes else None)
+    written = as_text(stored.get("positive"))
+    cell = _named_cells(book, data, POSITIVE)[:1]
+    chosen = as_text(cell[0] if cell else None) if POSITIVE in book.defined_names else written
+    # A positive class that was only assumed must not come back as one that was given.
+    is_unchanged = (chosen and label_key(chosen, True)) == (written and label_key(written, True))
+    return (
+        rules
+        if is_unchanged and not stored.get("positive_given")
+        else replace(rules, positive=chosen)
+    )
 
 
-def _named_cell(book: Workbook, data: Grid, name: str) -> str | None:
+def _named_cells(book: Workbook, data: Grid, name: str) -> Cells:
     if name not in book.defined_names:
-        return None
-    sheet, row, column = book.defined_names[name]
+        return ()
+    sheet, row, column, last = book.defined_names[name]
     grid = data if sheet == data.sheet else book.grid(sheet)
-    cells: Cells = grid.rows[grid.lines.index(row + 1)] if row + 1 in grid.lines else ()
-    return text_at(cells, column)
+    return grid.rows[grid.lines.index(row + 1)][column : last + 1] if row + 1 in grid.lines else ()

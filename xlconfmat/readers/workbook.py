@@ -16,7 +16,7 @@ from python_calamine import (
 
 from xlconfmat.core.labels import plain
 from xlconfmat.core.messages import InputError, Label, Message, listed
-from xlconfmat.readers.archive import FREE_CELLS, MAX_SPARE_CELLS, Archive, ExpandsTooMuch
+from xlconfmat.readers.archive import FREE_CELLS, MAX_SPARE_CELLS, Archive, ExpandsTooMuch, Place
 from xlconfmat.readers.origin import Origin
 from xlconfmat.readers.strays import FAR
 from xlconfmat.readers.table import Cells, Grid
@@ -50,7 +50,7 @@ class Workbook:
             return self._book.workbook_properties.creator
 
     @property
-    def defined_names(self) -> dict[str, tuple[str, int, int]]:
+    def defined_names(self) -> dict[str, Place]:
         with self._reporting():
             return self._archive.defined_names if self._archive else {}
 
