@@ -1,0 +1,1 @@
+"""The CONFMAT_ worksheet functions: what they compute, and the one registry that lists them."""
