@@ -1,1 +1,45 @@
-"""Confusion matrices for testers."""
+"""Confusion matrices for testers. The names in `__all__` and `xlconfmat.udfs` are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from xlconfmat.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from xlconfmat.api import (
+        compare,
+        compare_files,
+        evaluate,
+        evaluate_counts,
+        evaluate_file,
+        evaluate_frame,
+    )
+    from xlconfmat.batch import evaluate_batch
+    from xlconfmat.core.messages import InputError
+    from xlconfmat.results import ComparisonResult, Result
+
+__all__ = [
+    "ComparisonResult",
+    "InputError",
+    "Result",
+    "__version__",
+    "compare",
+    "compare_files",
+    "evaluate",
+    "evaluate_batch",
+    "evaluate_counts",
+    "evaluate_file",
+    "evaluate_frame",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that Excel's formulas load without the readers and the reports.
+    if name not in __all__:
+        raise AttributeError(f"module 'xlconfmat' has no attribute {name!r}")
+    home = "xlconfmat.batch" if name == "evaluate_batch" else "xlconfmat.api"
+    return getattr(import_module(home), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,24 @@
+"""The command line."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    # Nothing here multiplies large matrices, and NumPy's threads cost time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None and threading.current_thread() is threading.main_thread():
+        # Being told to stop cleans up as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        from xlconfmat.cli.app import run
+
+        return run(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -14,12 +14,18 @@ from xlconfmat.core.baseline import Baseline, find_baseline, sample_notes
 from xlconfmat.core.cases import Cases, LabelRules, Row
 from xlconfmat.core.checks import checks_for
 from xlconfmat.core.comparison import Comparison, compare_models
-from xlconfmat.core.evaluation import DEFAULT_CONFIDENCE, Evaluation, cell_of, evaluate_model
+from xlconfmat.core.evaluation import (
+    DEFAULT_CONFIDENCE,
+    Estimate,
+    Evaluation,
+    cell_of,
+    evaluate_model,
+)
 from xlconfmat.core.groups import Group, find_groups
 from xlconfmat.core.labelling import Labelling, label_cases
 from xlconfmat.core.matrix import Cell
 from xlconfmat.core.messages import InputError, Label, Message, Number
-from xlconfmat.core.metrics import RECALL
+from xlconfmat.core.metrics import RECALL, Metric
 from xlconfmat.core.notes import label_notes
 from xlconfmat.core.prevalence import Mix, restate
 
@@ -60,6 +66,23 @@ class Analysis:
     @property
     def name(self) -> str:
         return self.cases.models[self.model]
+
+    def value(self, metric: Metric, label: str | None = None) -> float | None:
+        """Any metric. None where it is undefined, or needs scores or an order that is lacking."""
+        if metric.scope == "scores":
+            return self.estimate(metric, label).value
+        return self.evaluation.value(metric, label) if self._counts_give(metric) else None
+
+    def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
+        if metric.scope == "scores" and self.scores and self.scores.measures(metric, label):
+            return self.scores.estimate(metric, label)
+        if self._counts_give(metric) and metric.unit != "count":
+            return self.evaluation.estimate(metric, label)
+        return Estimate()
+
+    def _counts_give(self, metric: Metric) -> bool:
+        ordered = not metric.distance_power or self.evaluation.labelling.ordered
+        return metric.scope != "scores" and ordered
 
     @cached_property
     def baseline(self) -> Baseline:

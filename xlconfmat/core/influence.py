@@ -257,4 +257,4 @@ class _Figure:
         classes, power = self.tally.classes, self.metric.distance_power or 1
         unusable = float(self.predicted[classes:].sum()) * (classes - 1) ** power
         distances = summed_distances(self.predicted[:classes].tolist(), power)
-        return np.array(distances, np.float64) + unusable
+        return np.array([distance + unusable for distance in distances])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from xlconfmat.core.acceptance import Status, worst_status
 from xlconfmat.core.analysis import Analysis
 from xlconfmat.core.evaluation import Estimate
-from xlconfmat.core.messages import Label, Listing, Message, Rate, Value
+from xlconfmat.core.messages import Label, Listing, Message, Rate, Value, listed
 from xlconfmat.core.metrics import ACCURACY, F1, PRECISION, RECALL
 from xlconfmat.core.worked import metric_name
 from xlconfmat.report.model import (
@@ -15,6 +15,7 @@ from xlconfmat.report.model import (
     Block,
     Document,
     Entry,
+    Judged,
     Link,
     Mark,
     Presentation,
@@ -25,7 +26,7 @@ from xlconfmat.report.model import (
     words,
 )
 from xlconfmat.report.record import record_section
-from xlconfmat.report.verdict import sign_off, status_mark
+from xlconfmat.report.verdict import criterion_line, sign_off, status_mark
 
 METRICS = (ACCURACY, PRECISION, RECALL, F1)
 MOST_BARS = 60
@@ -45,19 +46,26 @@ class Run:
     sha256: str = ""
     # File names by format.
     outputs: Mapping[str, str] = field(default_factory=dict)
+    criteria: tuple[Judged, ...] = ()
+    # The JSON result, when it was asked for.
+    result: Mapping[str, object] | None = None
+    # The workbook's other sheets, which hold no cases.
+    skipped_sheets: tuple[str, ...] = ()
 
     @staticmethod
     def of(name: str, analysis: Analysis, outputs: Mapping[str, str]) -> "Run":
         evaluation = analysis.evaluation
+        outcomes = analysis.verdict.outcomes if analysis.verdict else ()
         return Run(
             name,
             cases=evaluation.matrix.total,
             positive=evaluation.positive,
             estimates=tuple(map(evaluation.estimate, METRICS)),
-            status=analysis.verdict and analysis.verdict.status,
+            status=analysis.verdict.status if analysis.verdict else None,
             notes=sum(note.code != "positive_assumed" for note in analysis.notes),
             sha256=analysis.cases.sources[0].sha256,
             outputs=outputs,
+            criteria=tuple(criterion_line(outcome).in_brief() for outcome in outcomes),
         )
 
 
@@ -90,10 +98,18 @@ def build_index(runs: Sequence[Run], presentation: Presentation) -> Document:
         title=presentation.title or Message("campaign.title"),
         verdict=_verdict(runs, presentation),
         summary=tuple(summary),
-        notes=(),
+        notes=tuple(
+            Message(
+                "campaign.skipped", name=Label(run.name), count=len(sheets), sheets=listed(sheets)
+            )
+            for run in runs
+            if (sheets := run.skipped_sheets)
+        ),
         sections=(Section("runs", Message("campaign.runs"), tuple(blocks)),),
         record=record_section(presentation),
         glossary=None,
+        columns=(),
+        sources=(),
     )
 
 

@@ -26,7 +26,7 @@ from xlconfmat.report.model import (
     words,
 )
 from xlconfmat.report.prevalence import mix_sentence
-from xlconfmat.report.record import record_section, shareable
+from xlconfmat.report.record import columns_used, record_section, shareable
 from xlconfmat.report.summary import positive_sentence
 from xlconfmat.report.verdict import verdict_view
 
@@ -68,6 +68,8 @@ def build_comparison(contest: Contest, presentation: Presentation) -> Document:
         notes=tuple(note for note in _notes(contest, presentation) if note not in summary),
         sections=tuple(sections),
         record=record_section(presentation, contest.cases, evaluation.rows),
+        columns=tuple(columns_used(contest.cases)),
+        sources=tuple(source.name for source in contest.cases.sources),
         glossary=glossary_section(
             ("reference", "fixed", "broken", "points", "interval", "p_value")
         ),
@@ -93,7 +95,7 @@ def _about(model: str, sentence: Message) -> Message:
 
 def _notes(contest: Contest, presentation: Presentation) -> Iterator[Message]:
     """A note that holds for every model is said once; the others name their model."""
-    by_model = [shareable(model.notes, presentation) for model in contest.models]
+    by_model = [shareable(model.notes, presentation.list_cases) for model in contest.models]
     common = [note for note in by_model[0] if all(note in notes for notes in by_model)]
     yield from common
     for model, notes in zip(contest.models, by_model, strict=True):
@@ -233,5 +235,9 @@ def _groups(contest: Contest) -> Iterator[Block]:
             )
             for group in groups
         )
-        columns = (Label(column), Message("common.cases"), *map(Label, contest.cases.models))
+        columns: tuple[Value, ...] = (
+            Label(column),
+            Message("common.cases"),
+            *map(Label, contest.cases.models),
+        )
         yield Table(Message("groups.chart", column=Label(column)), columns, rows)

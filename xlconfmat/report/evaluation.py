@@ -10,7 +10,7 @@ from xlconfmat.report.glossary import glossary_section
 from xlconfmat.report.groups import groups_section
 from xlconfmat.report.model import Document, Presentation
 from xlconfmat.report.prevalence import prevalence_section
-from xlconfmat.report.record import record_section, shareable
+from xlconfmat.report.record import columns_used, record_section, shareable
 from xlconfmat.report.scores import scores_section
 from xlconfmat.report.summary import summarise
 from xlconfmat.report.verdict import verdict_view
@@ -51,10 +51,14 @@ def build_report(analysis: Analysis, presentation: Presentation) -> Report:
         title=presentation.title or Message("report.title"),
         verdict=verdict_view(analysis.verdict, cases, presentation),
         summary=summary,
-        notes=shareable((note for note in analysis.notes if note not in summary), presentation),
+        notes=shareable(
+            (note for note in analysis.notes if note not in summary), presentation.list_cases
+        ),
         sections=tuple(sections),
         record=record_section(presentation, cases, evaluation.rows),
         glossary=glossary_section(term for term, used in terms.items() if used),
+        columns=tuple(columns_used(cases)),
+        sources=tuple(source.name for source in cases.sources),
         analysis=analysis,
         figures=main_figures(evaluation),
         invitation=None if analysis.verdict else _invitation(evaluation.positive),

@@ -68,6 +68,11 @@ def _blocks(column: str, groups: Sequence[Group], whole: Evaluation) -> Iterator
         return (group_name(group), within.matrix.total, *spans, flag)
 
     names = (metric_name(whole.resolve(metric)[0]) for metric in whole.headline)
-    columns = (Label(column), Message("common.cases"), *names, Message("groups.gap"))
+    columns: tuple[Value, ...] = (
+        Label(column),
+        Message("common.cases"),
+        *names,
+        Message("groups.gap"),
+    )
     shown = len(columns) if any(group.flagged for group in groups) else -1
     yield Table(None, columns[:shown], tuple(row(group)[:shown] for group in groups))

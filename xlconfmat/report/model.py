@@ -123,6 +123,15 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Judged:
+    """A criterion and its result in two sentences, light enough to pass between processes."""
+
+    name: Message
+    status: Status
+    detail: Message
+
+
+@dataclass(frozen=True)
 class CriterionLine:
     outcome: Outcome
     # Such as "Recall of “chat”", then "≥ 90 %".
@@ -132,6 +141,13 @@ class CriterionLine:
     status: Mark
     reason: Message
     advice: Message | None
+
+    def in_brief(self) -> Judged:
+        name = Message("verdict.named", subject=self.subject, requirement=self.requirement)
+        detail = Message(
+            "verdict.detail", measured=self.measured, reason=self.reason, advice=self.advice or ""
+        )
+        return Judged(name, self.outcome.status, detail)
 
 
 @dataclass(frozen=True)
@@ -155,6 +171,9 @@ class Document:
     sections: tuple[Section, ...]
     record: Section
     glossary: Section | None
+    # Which columns were used, as sentences. The record holds the same as a table.
+    columns: tuple[Message, ...]
+    sources: tuple[str, ...]
 
 
 def answer_name(label: str | None) -> Value:

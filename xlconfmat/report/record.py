@@ -56,9 +56,9 @@ def fingerprint(cases: Cases) -> str:
     return hashlib.sha256(json.dumps(sorted(counts.items())).encode()).hexdigest()
 
 
-def shareable(notes: Iterable[Message], presentation: Presentation) -> tuple[Message, ...]:
+def shareable(notes: Iterable[Message], list_cases: bool) -> tuple[Message, ...]:
     """The notes, less the ids that they quote when individual cases are to be left out."""
-    if presentation.list_cases:
+    if list_cases:
         return tuple(notes)
     return tuple(
         Message(note.key, **note.params | {"ids": Message("report.withheld")})

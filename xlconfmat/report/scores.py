@@ -12,7 +12,7 @@ from xlconfmat.core.metrics import SCORE_METRICS
 from xlconfmat.core.worked import metric_name
 from xlconfmat.report.cases import case_table
 from xlconfmat.report.figures import question
-from xlconfmat.report.model import Block, Lines, Section, Series, Span, Table, words
+from xlconfmat.report.model import Block, Entry, Lines, Section, Series, Span, Table, words
 
 if TYPE_CHECKING:
     from xlconfmat.core.curves import Curve
@@ -111,7 +111,7 @@ def _metrics_table(scores: ScoreAnalysis) -> Table:
 
 def _per_class_table(scores: ScoreAnalysis) -> Table:
     metrics = (_AUC, _AVERAGE_PRECISION)
-    rows = tuple(
+    rows: tuple[tuple[Entry, ...], ...] = tuple(
         (Label(label), *(Span.of(metric, scores.estimate(metric, label)) for metric in metrics))
         for label in scores.evaluation.matrix.classes
     )

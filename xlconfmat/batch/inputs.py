@@ -1,0 +1,96 @@
+"""Which files a campaign holds, and a distinct name for each."""
+
+import glob
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from xlconfmat.core.labels import natural_order
+from xlconfmat.core.messages import InputError, Message
+from xlconfmat.readers import SUFFIXES, is_own_output
+
+
+@dataclass(frozen=True)
+class Input:
+    """`name` is for readers, and `stem` starts the names of its output files."""
+
+    path: Path
+    name: str
+    stem: str
+
+
+def find_inputs(places: Sequence[Path], besides: Iterable[Path] = ()) -> list[Input]:
+    """From folders, patterns and files. A named file that is missing stays, to be reported."""
+    skipped = {path.resolve() for path in besides}
+    found: dict[Path, Path] = {}
+    for place in places:
+        paths = [path for path in _expand(place) if _is_input(path)]
+        if not paths and not place.is_file():
+            raise InputError(Message("errors.no_files", path=str(place)))
+        found |= {path.resolve(): path for path in paths if path.resolve() not in skipped}
+    if not found:
+        raise InputError(Message("errors.no_files", path=", ".join(map(str, places))))
+
+    names = {resolved: _shortest_name(resolved, list(found)) for resolved in found}
+    by_stem: dict[str, list[Path]] = defaultdict(list)
+    for resolved, name in names.items():
+        by_stem[safe_name(name.removesuffix(resolved.suffix)).casefold()].append(resolved)
+    inputs = {}
+    taken: set[str] = set()
+    for sharing in by_stem.values():
+        for resolved in sharing:
+            name = names[resolved]
+            stem = safe_name(name if len(sharing) > 1 else name.removesuffix(resolved.suffix))
+            inputs[resolved] = Input(found[resolved], name, unused_name(stem, taken))
+    return [inputs[resolved] for resolved in found]
+
+
+def safe_name(text: str) -> str:
+    """Fit to be part of a file name on Windows too. Brackets are kept for sheets."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*\[\]]', "_", text)[-120:]
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """`name`, numbered if need be. Windows and macOS take "A" and "a" for one file."""
+    candidate, number = name, 1
+    while candidate.casefold() in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    taken.add(candidate.casefold())
+    return candidate
+
+
+def _expand(place: Path) -> Iterator[Path]:
+    """Windows shells leave patterns to the program."""
+    if place.is_dir():
+        matches = list(place.iterdir())
+    elif place.exists() or not glob.has_magic(str(place)):
+        yield place
+        return
+    else:
+        # Only * and ? are wild: brackets are common in the names of real folders.
+        pattern = str(place).replace("[", "[[]")
+        matches = list(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
+    for path in sorted(matches, key=lambda path: natural_order(path.as_posix())):
+        if path.suffix.lower() in SUFFIXES and path.is_file():
+            yield path
+
+
+def _is_input(path: Path) -> bool:
+    """Not a lock file of Excel or LibreOffice, nor what an earlier run wrote."""
+    if path.name.startswith(("~$", ".")) or re.search(
+        r"\.(report|comparison)\.(html|xml)$", path.name
+    ):
+        return False
+    return not (path.is_file() and is_own_output(path))
+
+
+def _shortest_name(path: Path, paths: Sequence[Path]) -> str:
+    """Its name, with as many folders as it takes to tell it from others of that name."""
+    namesakes = [other for other in paths if other != path and other.name == path.name]
+    depth = 1
+    while any(other.parts[-depth:] == path.parts[-depth:] for other in namesakes):
+        depth += 1
+    return "/".join(path.parts[-depth:])

@@ -1,0 +1,119 @@
+"""report, compare and batch."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from xlconfmat import api
+from xlconfmat.cli import console
+from xlconfmat.cli.options import with_settings
+from xlconfmat.core.acceptance import Status
+from xlconfmat.core.analysis import Analysis, Contest
+from xlconfmat.core.messages import InputError, Message
+from xlconfmat.files import write_files
+from xlconfmat.outputs import Outputs, lists_cases, wanted_formats
+from xlconfmat.readers import ColumnChoiceNeeded
+from xlconfmat.report.campaign import campaign_status
+from xlconfmat.settings import Settings
+from xlconfmat.text.language import choose_language
+from xlconfmat.writers.json import to_text
+
+BAD_INPUT = 2
+INTERNAL_ERROR = 70
+_STATUSES: dict[Status | None, int] = {None: 0, "accepted": 0, "rejected": 1, "not_proven": 3}
+_STANDARD_INPUT = Path("-")
+
+# Plain text, as Typer would check a Path itself and complain in English.
+Files = Annotated[list[str] | None, typer.Argument(metavar="file")]
+
+
+@with_settings("jobs")
+def report(
+    file: Annotated[str | None, typer.Argument(metavar="file")] = None, **options: Any
+) -> int:
+    with api.session(options) as settings:
+        if (file is None) == (settings.counts is None):
+            raise InputError(Message("cli.file_or_counts"))
+        if file is None:
+            api.refuse(settings, (name for name in options if options[name]), api.FILE_OPTIONS)
+            return _deliver(api.analyse_counts(settings), settings, "counts.report", [])
+        path = Path(file)
+        analysis, settings = _read(api.analyse_file, path, settings, path != _STANDARD_INPUT)
+        return _deliver(analysis, settings, f"{_stem(path)}.report", [path])
+
+
+@with_settings("jobs", "counts", "matrix", "score", "threshold", "recall_target", "cost")
+def compare(files: Files = None, **options: Any) -> int:
+    with api.session(options) as settings:
+        paths = [Path(file) for file in files or ()]
+        contest, settings = _read(api.analyse_files, paths, settings, _STANDARD_INPUT not in paths)
+        return _deliver(contest, settings, f"{_stem(paths[0])}.comparison", paths)
+
+
+@with_settings("counts")
+def batch(
+    places: Annotated[list[str] | None, typer.Argument(metavar="place")] = None, **options: Any
+) -> int:
+    from xlconfmat.batch import run_campaign
+
+    with api.session(options) as settings:
+        if not places:
+            raise InputError(Message("cli.no_places"))
+        with console.progress_bar(choose_language(settings.lang)("cli.evaluating")) as progress:
+            index, written = run_campaign([Path(place) for place in places], settings, progress)
+        _print(index, written)
+        assert isinstance(index.subject, tuple)
+        failures = [(run.name, run.error) for run in index.subject if run.error]
+        for name, error in failures:
+            console.complain(index.language("common.pair", name=name, value=error))
+        if any(error.code == "internal" for _, error in failures):
+            return INTERNAL_ERROR
+        return BAD_INPUT if failures else _STATUSES[campaign_status(index.subject)]
+
+
+def _stem(path: Path) -> str:
+    return "stdin" if path == _STANDARD_INPUT else path.stem
+
+
+def _read(
+    analyse: Callable[..., Analysis | Contest], source: object, settings: Settings, may_ask: bool
+) -> tuple[Analysis | Contest, Settings]:
+    """In a terminal, an unclear choice of columns is a question rather than an error."""
+    language = choose_language(settings.lang)
+    while True:
+        try:
+            with console.progress_bar(language("cli.reading")) as progress:
+                return analyse(source, settings, lists_cases(settings), progress), settings
+        except ColumnChoiceNeeded as doubt:
+            if not (may_ask and console.is_interactive()):
+                raise
+            console.complain(language.say(doubt.message))
+            for role in doubt.roles:
+                if not (answer := console.ask(language(f"cli.ask_{role}"))):
+                    raise InputError(Message("cli.no_choice")) from None
+                settings = settings.updated({role: answer})
+
+
+def _deliver(
+    subject: Analysis | Contest, settings: Settings, stem: str, sources: Sequence[Path]
+) -> int:
+    outputs, folder = Outputs(subject, settings), settings.output or Path()
+    files = outputs.files(stem, wanted_formats(settings))
+    contents = {folder / name: content for name, content in files.items()}
+    write_files(contents, api.inputs(sources, settings))
+    _print(outputs, list(contents))
+    return _STATUSES[subject.verdict.status if subject.verdict else None]
+
+
+def _print(outputs: Outputs, written: Sequence[Path]) -> None:
+    if outputs.settings.json:
+        # Escaped, it survives any console encoding.
+        console.show(to_text(outputs.as_dict(), ascii_only=True).rstrip())
+        return
+    from xlconfmat.writers.terminal import render_summary
+
+    summary = render_summary(outputs.document, outputs.language, console.width())
+    saved = (outputs.language("cli.written", path=str(path)) for path in written)
+    console.show("\n".join([summary, "", *saved]))

@@ -1,0 +1,57 @@
+"""plan: how many cases to test."""
+
+import textwrap
+from typing import Annotated
+
+import typer
+
+from xlconfmat.cli import console
+from xlconfmat.cli.options import Lang
+from xlconfmat.core.messages import InputError, Message
+from xlconfmat.core.planning import Plan, plan_for_margin, plan_for_quality, plan_for_target
+from xlconfmat.interpret import confidence as read_confidence
+from xlconfmat.report.plan import plan_sentences
+from xlconfmat.text.language import choose_language
+from xlconfmat.text.quantities import read_count, read_share
+from xlconfmat.writers.json import describe_plan, to_text
+
+
+def plan(
+    target: Annotated[str | None, typer.Option(metavar="rate", help="plan.options.target")] = None,
+    margin: Annotated[str | None, typer.Option(metavar="rate", help="plan.options.margin")] = None,
+    failures: Annotated[
+        str | None, typer.Option(metavar="number", help="plan.options.failures")
+    ] = None,
+    quality: Annotated[
+        str | None, typer.Option(metavar="rate", help="plan.options.quality")
+    ] = None,
+    confidence: Annotated[str, typer.Option(metavar="rate", help="cli.options.confidence")] = "95%",
+    json: Annotated[bool, typer.Option("--json", help="plan.options.json")] = False,
+    lang: Lang = None,
+) -> None:
+    chosen = _choose(target, margin, failures, read_confidence(confidence))
+    qualities, roomier = chosen.telling_qualities, None
+    if quality is not None:
+        if chosen.target is None:
+            raise InputError(Message("plan.needs_target", flag="--quality"))
+        qualities = (read_share(quality, "--quality"),)
+        if chosen.margin is None:
+            roomier = plan_for_quality(chosen.target, chosen.confidence, qualities[0])
+    if json:
+        console.show(to_text(describe_plan(chosen, qualities, roomier)).rstrip())
+        return
+    say = choose_language(lang).say
+    sentences = plan_sentences(chosen, qualities, roomier)
+    wrapper = textwrap.TextWrapper(console.width(), break_on_hyphens=False)
+    console.show("\n\n".join(wrapper.fill(say(sentence)) for sentence in sentences))
+
+
+def _choose(target: str | None, margin: str | None, failures: str | None, level: float) -> Plan:
+    aim = None if target is None else read_share(target, "--target")
+    if margin is not None:
+        if failures is not None:
+            raise InputError(Message("errors.unused_option", flag="--failures"))
+        return plan_for_margin(read_share(margin, "--margin"), level, aim)
+    if aim is None:
+        raise InputError(Message("plan.needs_aim"))
+    return plan_for_target(aim, level, read_count(failures or 0, "--failures"))

@@ -1,0 +1,84 @@
+"""A report in each format. A writer is imported only when its format is asked for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from xlconfmat.core.analysis import Analysis, Contest, analyse
+from xlconfmat.interpret import counted_cases, presentation
+from xlconfmat.report.campaign import Run, build_index
+from xlconfmat.report.comparison import build_comparison
+from xlconfmat.report.evaluation import build_report
+from xlconfmat.report.model import Document
+from xlconfmat.settings import Settings
+from xlconfmat.text.language import Language, choose_language
+from xlconfmat.writers import json
+
+EXTENSIONS = {"xlsx": "xlsx", "html": "html", "json": "json", "junit": "xml"}
+DEFAULT_FORMATS = ("xlsx", "html")
+
+Subject = Analysis | Contest | tuple[Run, ...]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    subject: Subject
+    settings: Settings
+
+    @cached_property
+    def language(self) -> Language:
+        return choose_language(self.settings.lang)
+
+    @cached_property
+    def document(self) -> Document:
+        subject, shown = self.subject, presentation(self.settings)
+        if isinstance(subject, tuple):
+            return build_index(subject, shown)
+        if isinstance(subject, Contest):
+            return build_comparison(subject, shown)
+        if self.settings.counts:
+            # Its classes have English names in the JSON, and the reader's in a report.
+            subject = analyse(*counted_cases(self.settings, self.language), subject.questions)
+        return build_report(subject, shown)
+
+    def as_dict(self) -> dict[str, Any]:
+        return json.describe(self.subject, self.language, self.settings.cases)
+
+    def render(self, kind: str) -> bytes:
+        if kind == "xlsx":
+            from xlconfmat.writers.workbook import render_workbook
+
+            return render_workbook(self.document, self.language)
+        if kind == "html":
+            from xlconfmat.writers.html import render_page
+
+            text = render_page(self.document, self.language, self.settings.templates)
+        elif kind == "junit":
+            from xlconfmat.writers.junit import render_junit
+
+            runs = self.subject if isinstance(self.subject, tuple) else None
+            text = render_junit(self.document, self.language, runs)
+        else:
+            text = json.to_text(self.as_dict())
+        # A file name that is no valid Unicode can reach a report.
+        return text.encode(errors="replace")
+
+    def files(self, stem: str, kinds: Iterable[str]) -> dict[str, bytes]:
+        return {file_name(stem, kind): self.render(kind) for kind in kinds}
+
+
+def file_name(stem: str, kind: str) -> str:
+    return f"{stem}.{EXTENSIONS[kind]}"
+
+
+def wanted_formats(settings: Settings) -> tuple[str, ...]:
+    """--json writes no file unless a folder is named too."""
+    if settings.json and settings.output is None:
+        return ()
+    return tuple(dict.fromkeys(settings.format or DEFAULT_FORMATS))
+
+
+def lists_cases(settings: Settings) -> bool:
+    """Whether individual rows will be shown, and so have to be fetched from a large file."""
+    return settings.cases and not set(DEFAULT_FORMATS).isdisjoint(wanted_formats(settings))

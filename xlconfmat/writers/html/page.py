@@ -1,0 +1,121 @@
+"""Filling the Jinja2 templates."""
+
+import base64
+from functools import cache, partial
+from importlib.resources import files
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from jinja2 import (
+    BaseLoader,
+    ChoiceLoader,
+    FileSystemLoader,
+    FunctionLoader,
+    StrictUndefined,
+    TemplateError,
+)
+from jinja2.sandbox import SandboxedEnvironment
+
+from xlconfmat.core.messages import InputError, Message, Rate
+from xlconfmat.report.evaluation import Report
+from xlconfmat.report.figures import interval_sentence, other_figures, per_class_table
+from xlconfmat.report.matrix import lay_out
+from xlconfmat.report.model import Document
+from xlconfmat.text.language import Language
+from xlconfmat.text.worked import worked_line
+from xlconfmat.writers.html import drawing
+from xlconfmat.writers.html.case_lists import CaseLists, confusions_table, link_classes
+from xlconfmat.writers.html.slider import slider
+
+MOST_CLASSES = 20
+# A team's own page.html reaches ours under this prefix.
+BUILT_IN = "xlconfmat/"
+
+
+def render_page(document: Document, language: Language, templates: Path | None = None) -> str:
+    context = _context(document, language)
+    if templates is None:
+        return _environment(None, language).get_template(BUILT_IN + "page.html").render(context)
+    if not (templates / "page.html").is_file():
+        raise InputError(Message("settings.missing_template", path=str(templates)))
+    try:
+        return _environment(templates, language).get_template("page.html").render(context)
+    except (
+        TemplateError,
+        ArithmeticError,
+        TypeError,
+        ValueError,
+        OSError,
+        RecursionError,
+    ) as error:
+        line = getattr(error, "lineno", None)
+        name = str(templates / "page.html") + (f":{line}" if line else "")
+        raise InputError(Message("settings.bad_template", name=name, reason=str(error))) from None
+
+
+def _context(document: Document, language: Language) -> dict[str, Any]:
+    logo = document.presentation.logo
+    context: dict[str, Any] = {
+        "document": document,
+        "lang": language.code,
+        "logo": logo and f"data:{logo.media_type};base64,{base64.b64encode(logo.content).decode()}",
+        "report": None,
+        "slider": None,
+    }
+    if not isinstance(document, Report):
+        return context
+    analysis, presentation = document.analysis, document.presentation
+    evaluation = analysis.evaluation
+    lists = CaseLists(analysis, presentation.list_cases)
+    grid = lay_out(evaluation, presentation.layout, MOST_CLASSES)
+    many = len(evaluation.matrix.classes) > 2
+    return context | {
+        "report": document,
+        "grid": grid,
+        "links": [[lists.link_square(square) for square in row] for row in grid.squares],
+        "confusions": confusions_table(evaluation, lists) if many else None,
+        "per_class": link_classes(per_class_table(evaluation), evaluation, lists),
+        "excluded": lists.link_excluded(),
+        "case_lists": lists.tables(),
+        "other_figures": other_figures(evaluation),
+        "intervals": interval_sentence(evaluation),
+        "slider": slider(analysis, presentation.layout),
+    }
+
+
+@cache
+def _environment(templates: Path | None, language: Language) -> SandboxedEnvironment:
+    loader: BaseLoader = FunctionLoader(_built_in)
+    if templates:
+        loader = ChoiceLoader([loader, FileSystemLoader(templates, encoding="utf-8-sig")])
+    # Sandboxed, because a settings file that someone sends can name a folder of templates.
+    environment = SandboxedEnvironment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(t=language, drawing=drawing)
+    environment.filters.update(
+        say=language.say,
+        cell=language.cell,
+        rate=lambda share: language.say(None if share is None else Rate(share)),
+        worked=partial(worked_line, language=language),
+        kind=_kind,
+        runs=lambda blocks: [(kind, list(run)) for kind, run in groupby(blocks, _kind)],
+    )
+    return environment
+
+
+def _kind(value: object) -> str:
+    return type(value).__name__
+
+
+def _built_in(name: str) -> str | None:
+    if not name.startswith(BUILT_IN):
+        return None
+    folder = files("xlconfmat_templates") / "page"
+    found = {file.name: file for file in folder.iterdir()}.get(name.removeprefix(BUILT_IN))
+    return found.read_text(encoding="utf-8") if found else None

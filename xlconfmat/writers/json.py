@@ -1,0 +1,268 @@
+"""Results as JSON. Keys and codes are English, values are unrounded, and nothing tells the date."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from xlconfmat.core.acceptance import Outcome, Verdict
+from xlconfmat.core.analysis import Analysis, Contest
+from xlconfmat.core.cases import Row
+from xlconfmat.core.comparison import Comparison
+from xlconfmat.core.evaluation import Estimate, Evaluation
+from xlconfmat.core.matrix import Cell
+from xlconfmat.core.messages import Message
+from xlconfmat.core.metrics import CLASS_METRICS, METRICS, SCORE_METRICS, Metric
+from xlconfmat.core.planning import Plan
+from xlconfmat.core.worked import why_undefined
+from xlconfmat.report.campaign import Run, campaign_status
+from xlconfmat.report.comparison import MOST_CASES_LISTED, conclusion
+from xlconfmat.report.record import shareable
+from xlconfmat.report.scores import SLIDER_POINTS
+from xlconfmat.report.verdict import criterion_line
+from xlconfmat.text.language import Language
+
+if TYPE_CHECKING:
+    from xlconfmat.core.scores import ScoreAnalysis
+
+FORMAT = 1
+Json = dict[str, Any]
+
+
+def describe(
+    subject: Analysis | Contest | tuple[Run, ...], language: Language, list_cases: bool
+) -> Json:
+    if isinstance(subject, Analysis):
+        return _analysis(subject, language, list_cases)
+    if isinstance(subject, Contest):
+        return {
+            "format": FORMAT,
+            "models": [
+                {**_analysis(model, language, list_cases), "name": model.name}
+                for model in subject.models
+            ],
+            "comparisons": [
+                _comparison(subject, each, language, list_cases) for each in subject.comparisons
+            ],
+            "verdict": _verdict(subject.verdict, language),
+        }
+    status = campaign_status(subject)
+    runs = [
+        {
+            "name": run.name,
+            "outputs": dict(run.outputs),
+            "error": run.error and _message(run.error, language),
+            "skipped_sheets": list(run.skipped_sheets),
+            "result": run.result,
+        }
+        for run in subject
+    ]
+    return {"format": FORMAT, "runs": runs, "verdict": status and {"status": status}}
+
+
+def describe_plan(plan: Plan, qualities: Iterable[float], roomier: Plan | None) -> Json:
+    return {
+        "format": FORMAT,
+        **asdict(plan),
+        "pass_chances": [{"quality": rate, "chance": plan.pass_chance(rate)} for rate in qualities],
+        "likely_to_pass": roomier and {"cases": roomier.cases, "failures": roomier.failures},
+    }
+
+
+def to_text(result: Mapping[str, object], ascii_only: bool = False) -> str:
+    return json.dumps(result, indent=2, ensure_ascii=ascii_only, allow_nan=False) + "\n"
+
+
+def _analysis(analysis: Analysis, language: Language, list_cases: bool) -> Json:
+    evaluation, scores = analysis.evaluation, analysis.scores
+    matrix = evaluation.matrix
+    of_scores = scores.metrics if scores else ()
+    curve_metrics = [SCORE_METRICS[key] for key in ("roc_auc", "average_precision")]
+
+    def figures(metrics: Iterable[Metric], label: str | None = None) -> Json:
+        return {metric.key: _figure(analysis, metric, label, language) for metric in metrics}
+
+    result: Json = {
+        "format": FORMAT,
+        "cases": matrix.total,
+        "classes": list(matrix.classes),
+        "positive": evaluation.positive,
+        "confidence": evaluation.confidence,
+        "rows": {
+            name: getattr(evaluation.rows, name)
+            for name in ("read", "evaluated", "excluded", "unanswered")
+        },
+        "matrix": _cells(evaluation, matrix.cells, "count"),
+        "metrics": figures((*METRICS.values(), *of_scores)),
+        "per_class": {
+            label: {
+                "support": matrix.support[label],
+                **{name.lower(): count for name, count in matrix.class_terms[label].items()},
+                **figures(CLASS_METRICS, label),
+                **figures(curve_metrics if scores and label in scores.curves else (), label),
+            }
+            for label in matrix.classes
+        },
+        "baseline": asdict(analysis.baseline),
+        "verdict": _verdict(analysis.verdict, language),
+        "notes": [_message(note, language) for note in shareable(analysis.notes, list_cases)],
+        "sources": [
+            {**vars(source), "columns": {role: [*names] for role, names in source.columns.items()}}
+            for source in analysis.cases.sources
+        ],
+    }
+    if mix := analysis.mix:
+        counts = {name.lower(): count for name, count in mix.counts.items()}
+        result["prevalence"] = asdict(mix) | {"counts": counts}
+    if analysis.groups:
+        result["groups"] = {
+            column: [
+                {
+                    "group": group.name,
+                    "cases": group.evaluation.matrix.total,
+                    "metrics": {
+                        metric.key: _estimate(group.evaluation.estimate(metric))
+                        for metric in evaluation.headline
+                    },
+                    "adjusted_p_value": group.p_value,
+                    "flagged": group.flagged,
+                }
+                for group in groups
+            ]
+            for column, groups in analysis.groups.items()
+        }
+    if scores:
+        result["scores"] = _scores(analysis, scores, list_cases)
+    return result
+
+
+def _estimate(estimate: Estimate) -> Json:
+    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def _figure(analysis: Analysis, metric: Metric, label: str | None, language: Language) -> Json:
+    figure = _estimate(analysis.estimate(metric, label))
+    if figure["value"] is None:
+        unordered = metric.distance_power and not analysis.evaluation.labelling.ordered
+        why = why_undefined(*analysis.evaluation.resolve(metric, label))
+        figure["reason"] = language("metrics.unordered") if unordered else language.say(why)
+    return figure
+
+
+def _message(message: Message, language: Language) -> Json:
+    return {"code": message.code, "message": language.say(message)}
+
+
+def _cells(evaluation: Evaluation, cells: Mapping[Cell, int], key: str) -> list[Json]:
+    rank = {label: at for at, label in enumerate(evaluation.matrix.classes)}
+
+    def order(cell: Cell) -> tuple[object, ...]:
+        return rank[cell[0]], cell[1] is None, rank.get(cell[1] or "", len(rank)), cell[1]
+
+    return [
+        {"truth": truth, "predicted": answer, key: cells[truth, answer]}
+        for truth, answer in sorted(cells, key=order)
+    ]
+
+
+def _verdict(verdict: Verdict | None, language: Language) -> Json | None:
+    if verdict is None:
+        return None
+    return {
+        "status": verdict.status,
+        "rule": verdict.rule,
+        "confidence": verdict.confidence,
+        "criteria": [_outcome(outcome, language) for outcome in verdict.outcomes],
+    }
+
+
+def _outcome(outcome: Outcome, language: Language) -> Json:
+    check = outcome.check
+    sign = "<>"[check.metric.higher_is_better] + "=" * (not check.criterion.strict)
+    return {
+        "criterion": check.criterion.text,
+        "status": outcome.status,
+        "metric": check.metric.key,
+        "class": check.label,
+        "group": check.group and {"column": check.group[0], "group": check.group[1]},
+        "model": check.model,
+        "change": check.criterion.change,
+        "operator": sign,
+        "target": check.criterion.target,
+        "value": check.value,
+        "rule": outcome.rule,
+        "low": outcome.low,
+        "high": outcome.high,
+        "margin": outcome.margin,
+        "cases_needed": outcome.cases_needed,
+        "message": language.say(criterion_line(outcome).in_brief().detail),
+    }
+
+
+def _case(row: Row) -> Json:
+    return {"id": row.id, "row": row.line}
+
+
+def _scores(analysis: Analysis, scores: ScoreAnalysis, list_cases: bool) -> Json:
+    points = SLIDER_POINTS if len(scores.curves) <= 10 else SLIDER_POINTS // 10
+    curves = {label: curve.thinned(points) for label, curve in scores.curves.items()}
+    return {
+        "cases": scores.cases,
+        "missing": scores.missing,
+        "probabilities": scores.are_probabilities,
+        "threshold": analysis.questions.threshold,
+        "curves": {
+            label: {
+                "positives": curve.positives,
+                "negatives": curve.negatives,
+                "tied_pairs": scores.curves[label].tied_pairs,
+                "thresholds": curve.thresholds.tolist(),
+                "tp": curve.tp.astype(int).tolist(),
+                "fp": curve.fp.astype(int).tolist(),
+            }
+            for label, curve in curves.items()
+        },
+        "calibration": [asdict(each) for each in scores.calibration],
+        "suggestions": [
+            {
+                "aim": found.aim,
+                "recall_target" if found.aim == "recall" else "cost": found.figure,
+                "threshold": found.threshold,
+                **{name.lower(): count for name, count in found.terms.items()},
+            }
+            for found in analysis.suggestions
+        ],
+        "confident_errors": [
+            {**_case(row), "truth": truth, "predicted": answer, "score": score}
+            for row, (truth, answer), score in (scores.confident_errors if list_cases else ())
+        ],
+    }
+
+
+def _comparison(
+    contest: Contest, comparison: Comparison, language: Language, list_cases: bool
+) -> Json:
+    def listed(fixed: bool) -> list[Json]:
+        return list(
+            map(_case, contest.changed_rows(comparison, fixed, list_cases * MOST_CASES_LISTED))
+        )
+
+    challenger = comparison.challenger
+    return {
+        "reference": contest.models[0].name,
+        "model": contest.models[comparison.model].name,
+        "fixed": comparison.fixed,
+        "broken": comparison.broken,
+        "p_value": comparison.p_value,
+        "adjusted_p_value": comparison.adjusted_p_value,
+        "conclusion": comparison.conclusion,
+        "message": language.say(conclusion(contest, comparison)),
+        "differences": {
+            metric.key: _estimate(comparison.estimate(metric)) for metric in challenger.metrics
+        },
+        "matrix_changes": _cells(challenger, comparison.changed_cells, "change"),
+        "fixed_cases": listed(True),
+        "broken_cases": listed(False),
+    }
