@@ -13,6 +13,12 @@ class Formula(NamedTuple):
 
     text: str
     result: Any
+    # The longest text that it may give after an edit, so that its cell can leave room.
+    longest: str = ""
+
+    @property
+    def room(self) -> str:
+        return max(self.longest, self.result if isinstance(self.result, str) else "", key=len)
 
 
 Operand: TypeAlias = Formula | str | int | float
@@ -22,14 +28,17 @@ def operand(value: Operand) -> Formula:
     """A constant as a formula. Text is quoted, so it can never be read as anything else."""
     if isinstance(value, Formula):
         return value
-    if isinstance(value, bool):
-        return Formula(str(value).upper(), value)
     if not isinstance(value, str):
         return Formula(str(value).upper(), value)
     # Half the limit, as Excel counts some characters twice.
     step = LONGEST_LITERAL // 2 if max(value, default="") > "\uffff" else LONGEST_LITERAL
     pieces = [value[at : at + step] for at in range(0, len(value) or 1, step)]
     return Formula("&".join('"' + piece.replace('"', '""') + '"' for piece in pieces), value)
+
+
+def is_constant(formula: Formula) -> bool:
+    """Whether it is only a number or a quoted text, which a cell had better hold as a value."""
+    return formula.text[0] in '"-0123456789' and formula.text == operand(formula.result).text
 
 
 def when(condition: Formula | bool, then: Operand, otherwise: Operand) -> Formula:
@@ -40,7 +49,8 @@ def when(condition: Formula | bool, then: Operand, otherwise: Operand) -> Formul
     if first.text == second.text:
         return first
     result = first.result if condition.result else second.result
-    return Formula(f"IF({condition.text},{first.text},{second.text})", result)
+    longest = max(first.room, second.room, key=len)
+    return Formula(f"IF({condition.text},{first.text},{second.text})", result, longest)
 
 
 def equals(left: Operand, right: Operand) -> Formula:
@@ -70,11 +80,30 @@ def any_of(*conditions: Formula | bool) -> Formula | bool:
     return Formula(f"OR({','.join(c.text for c in live)})", any(c.result for c in live))
 
 
-def negation(condition: Formula) -> Formula:
-    return Formula(f"NOT({condition.text})", not condition.result)
+def differs(left: Operand, right: Operand) -> Formula:
+    first, second = operand(left), operand(right)
+    return Formula(f"{first.text}<>{second.text}", first.result != second.result)
 
 
 def joined(*parts: Operand) -> Formula:
     """Texts end to end."""
-    kept = [operand(part) for part in parts if part != ""] or [operand("")]
-    return Formula("&".join(part.text for part in kept), "".join(part.result for part in kept))
+    kept: list[Formula] = []
+    for part in map(operand, parts):
+        if kept and is_constant(part) and is_constant(kept[-1]):
+            kept[-1] = operand(kept[-1].result + part.result)
+        elif part.text != '""':
+            kept.append(part)
+    kept = kept or [operand("")]
+    return Formula(
+        "&".join(part.text for part in kept),
+        "".join(part.result for part in kept),
+        "".join(part.room for part in kept),
+    )
+
+
+def first_of(*cases: tuple[Formula | bool, Operand], otherwise: Operand) -> Formula:
+    """The outcome of the first condition that holds."""
+    outcome = operand(otherwise)
+    for condition, then in reversed(cases):
+        outcome = when(condition, then, outcome)
+    return outcome

@@ -56,6 +56,8 @@ REMARK = PARAGRAPH.but(size=10, colour=MUTED_INK)
 HEADER = Style(bold=True, colour="FFFFFF", fill=NAVY, align="center", wrap=True, edges="lr")
 CELL = Style(edges="b", align="left", wrap=True)
 FIGURE = Style(edges="b", align="right")
+COUNTED = FIGURE.but(number_format=COUNT_FORMAT)
+LABEL = CELL.but(wrap=False, number_format=TEXT_FORMAT)
 BOUND = FIGURE.but(colour=MUTED_INK)
 LINK = CELL.but(colour=BLUE, underline=True)
 # The cells that a reader is meant to change.

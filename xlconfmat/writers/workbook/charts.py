@@ -1,0 +1,175 @@
+"""Native charts. Each carries a copy of its data, so that previews can draw it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl.chart import BarChart, ScatterChart
+from openpyxl.chart.axis import ChartLines
+from openpyxl.chart.data_source import (
+    AxDataSource,
+    NumData,
+    NumDataSource,
+    NumRef,
+    NumVal,
+    StrData,
+    StrRef,
+    StrVal,
+)
+from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.legend import LegendEntry
+from openpyxl.chart.marker import DataPoint, Marker
+from openpyxl.chart.series import Series, SeriesLabel
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.text import (
+    CharacterProperties,
+    Paragraph,
+    ParagraphProperties,
+    RegularTextRun,
+)
+
+from xlconfmat.formulas.cells import Formula
+from xlconfmat.text.language import shorten
+from xlconfmat.writers.workbook.styles import BLUE, INK, MUTED_INK, ORANGE, RULE
+
+WIDTH_CM = 19.5
+BAR_COLOURS = ("7FB0E0", "C3CAD3")
+# A dash for each colour, so that grey print tells the curves apart too.
+_CURVES: tuple[tuple[str, Any], ...] = (
+    *((BLUE, "solid"), (ORANGE, "sysDash"), ("009E73", "sysDot")),
+    *(("CC79A7", "dashDot"), ("56B4E9", "lgDash"), ("000000", "sysDashDotDot")),
+)
+_POINT = 12_700
+
+# References to neighbouring cells of one column.
+Cells = Sequence[Formula]
+
+
+@dataclass(frozen=True)
+class BarSeries:
+    """`below` and `above` are the lengths of the error bars."""
+
+    name: str
+    values: Cells
+    below: Cells
+    above: Cells
+    flagged: Sequence[int] = ()
+
+
+def bar_chart(title: str, names: Cells, bars: Sequence[BarSeries], axis_format: str) -> BarChart:
+    """Rates from 0 to 100 %, read from the top down."""
+    chart = BarChart(barDir="bar", gapWidth=60, varyColors=False)
+    texts = [StrVal(at, shorten(str(name.result))) for at, name in enumerate(names)]
+    for at, bar in enumerate(bars):
+        series = Series(at, at, SeriesLabel(v=bar.name), val=NumDataSource(_numbers(bar.values)))
+        series.cat = AxDataSource(strRef=StrRef(_range(names), StrData(len(texts), texts)))
+        series.graphicalProperties = GraphicalProperties(solidFill=BAR_COLOURS[at])
+        series.invertIfNegative = False
+        series.dPt = [
+            DataPoint(place, False, spPr=GraphicalProperties(solidFill="F0A060"))
+            for place in bar.flagged
+        ]
+        series.errBars = ErrorBars(
+            errBarType="both",
+            errValType="cust",
+            noEndCap=False,
+            plus=NumDataSource(_numbers(bar.above)),
+            minus=NumDataSource(_numbers(bar.below)),
+            spPr=_line(INK, 1),
+        )
+        chart.series.append(series)
+    chart.x_axis.scaling.orientation = "maxMin"
+    chart.x_axis.axPos, chart.x_axis.tickLblSkip = "l", 1
+    chart.y_axis.axPos, chart.y_axis.crosses = "b", "max"
+    _unit_axis(chart.y_axis, axis_format)
+    _dress(chart, title, legend=len(bars) > 1)
+    return chart
+
+
+def bar_chart_rows(bars: int) -> int:
+    return 5 + round(bars * 1.1)
+
+
+def line_chart(
+    titles: tuple[str, str, str],
+    curves: Sequence[tuple[str, Cells, Cells]],
+    diagonal: Cells | None,
+    markers: bool,
+    axis_format: str,
+) -> ScatterChart:
+    """Curves in the unit square. `titles` are the chart's, then those of the x and y axes."""
+    chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    for at, (name, xs, ys) in enumerate(curves):
+        colour, dash = _CURVES[at % len(_CURVES)]
+        series = _curve(at, name, xs, ys, _line(colour, 1.75, dash))
+        if markers:
+            series.marker = Marker("circle", 6, GraphicalProperties(solidFill=colour))
+        chart.series.append(series)
+    if diagonal:
+        chart.series.append(_curve(len(curves), "", diagonal, diagonal, _line(MUTED_INK, 0.5)))
+    for axis, text in zip((chart.x_axis, chart.y_axis), titles[1:], strict=True):
+        _unit_axis(axis, axis_format)
+        axis.title = _title(text, 10, bold=False)
+    chart.x_axis.axPos = "b"
+    _dress(chart, titles[0], legend=len(curves) > 1)
+    if diagonal and chart.legend:
+        chart.legend.legendEntry = [LegendEntry(len(curves), delete=True)]
+    chart.width = 13
+    return chart
+
+
+def _curve(at: int, name: str, xs: Cells, ys: Cells, line: GraphicalProperties) -> Series:
+    series = Series(at, at, SeriesLabel(v=name) if name else None, line, smooth=False)
+    series.xVal, series.yVal = AxDataSource(_numbers(xs)), NumDataSource(_numbers(ys))
+    series.marker = Marker("none")
+    return series
+
+
+def _dress(chart: Any, title: str, legend: bool) -> None:
+    # Left to openpyxl's defaults, Excel hides the axes and draws the title over the plot.
+    chart.title, chart.width, chart.roundedCorners = _title(title, 12, bold=True), WIDTH_CM, False
+    chart.graphical_properties = _line(RULE, 0.75)
+    for axis in (chart.x_axis, chart.y_axis):
+        axis.delete, axis.majorTickMark, axis.spPr = False, "none", _line(RULE, 0.75)
+        axis.tickLblPos = "nextTo"
+    if legend:
+        chart.legend.position, chart.legend.overlay = "b", False
+    else:
+        chart.legend = None
+
+
+def _unit_axis(axis: Any, number_format: str) -> None:
+    axis.scaling.min, axis.scaling.max, axis.majorUnit = 0, 1, 0.2
+    axis.number_format = number_format
+    axis.numFmt.sourceLinked = False
+    axis.majorGridlines = ChartLines(_line("E4E8EC", 0.5))
+
+
+def _title(text: str, size: int, bold: bool) -> Title:
+    font = CharacterProperties(sz=size * 100, b=bold, solidFill=INK)
+    run = RegularTextRun(font, text)
+    paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[run])
+    return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
+
+
+def _line(colour: str, points: float, dash: Any = "solid") -> GraphicalProperties:
+    line = LineProperties(w=round(points * _POINT), solidFill=colour, prstDash=dash)
+    return GraphicalProperties(ln=line)
+
+
+def _numbers(cells: Cells) -> NumRef:
+    points = [
+        NumVal(at, v=cell.result)
+        for at, cell in enumerate(cells)
+        if isinstance(cell.result, int | float)
+    ]
+    return NumRef(_range(cells), NumData("General", len(cells), points))
+
+
+def _range(cells: Cells) -> str:
+    return f"{cells[0].text}:{cells[-1].text.rpartition('!')[2]}"

@@ -1,0 +1,76 @@
+"""What the data sheet holds: every row, or counted pairs when rows are too many or private."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from xlconfmat.core.cases import Cases
+from xlconfmat.core.labels import natural_order
+from xlconfmat.writers.workbook.numbering import Numbering
+
+MOST_ROWS = 50_000
+MOST_CELLS = 600_000
+# Labels times rows: each label is counted over every row at each recalculation.
+MOST_WORK = 25_000_000
+# Comparing letter by letter is that much slower than VLOOKUP.
+EXACT_COST = 10
+# Rows that can be added under the last one.
+SPARE_ROWS = 1_000
+
+Texts = Sequence[str | None]
+
+
+@dataclass(frozen=True)
+class DataRows:
+    """Column by column. Counted pairs have no `lines`."""
+
+    truths: Texts
+    answers: Texts
+    weights: Sequence[int] | None = None
+    lines: Sequence[int] | None = None
+    ids: Texts | None = None
+    groups: dict[str, Texts] = field(default_factory=dict)
+    scores: dict[str, Sequence[float | None]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.truths)
+
+
+def choose_rows(cases: Cases, numbering: Numbering, list_cases: bool) -> DataRows | None:
+    """None when even the distinct pairs are too many."""
+    cost = len(numbering.numbers) * (EXACT_COST if numbering.exact else 1)
+    most = min(MOST_ROWS, MOST_WORK // cost)
+    width = 5 + len(cases.groupings) + len(cases.rows.scores)
+    if list_cases and len(cases.rows) <= min(most, MOST_CELLS // width) and cases.has_every_row:
+        return _every_row(cases)
+    pairs: Counter[tuple[str | None, ...]] = Counter()
+    for record, count in zip(cases.records, cases.counts, strict=True):
+        pairs[record[:2]] += count
+        if len(pairs) > most:
+            return None
+    labels = sorted({label for pair in pairs for label in pair if label}, key=natural_order)
+    rank: dict[str | None, int] = {label: at for at, label in enumerate(labels)}
+    rank[None] = len(rank)
+    ordered = sorted(+pairs, key=lambda pair: (rank[pair[0]], rank[pair[1]]))
+    truths, answers = zip(*ordered, strict=True)
+    return DataRows(truths, answers, [pairs[pair] for pair in ordered])
+
+
+def _every_row(cases: Cases) -> DataRows:
+    rows = cases.rows
+    truths, answers, *groups = zip(*map(cases.records.__getitem__, rows.record), strict=True)
+    names = cases.scores.columns if cases.scores else ()
+    return DataRows(
+        truths,
+        answers,
+        rows.weight,
+        rows.line,
+        rows.id,
+        dict(zip(cases.groupings, groups, strict=True)),
+        {
+            name: [float(score) if score == score else None for score in column]
+            for name, column in zip(names, rows.scores, strict=True)
+        },
+    )

@@ -1,0 +1,241 @@
+"""The workings of a verdict: exact bounds, Holm's correction, and a status for each criterion."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from openpyxl.utils import get_column_letter
+
+from xlconfmat.core.acceptance import Check, Outcome, Status
+from xlconfmat.core.metrics import RECALL, SPECIFICITY
+from xlconfmat.core.uncertainty import Proportion, holm
+from xlconfmat.core.worked import figure
+from xlconfmat.formulas import cells_figures
+from xlconfmat.formulas.cells import Formula, Operand, operand, when
+from xlconfmat.report.model import CriterionLine
+from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.figures import is_proportion
+from xlconfmat.writers.workbook.sheet import Item
+from xlconfmat.writers.workbook.styles import CELL, FIGURE
+from xlconfmat.writers.workbook.tally import Tally
+
+# In order of gravity, so that the overall status is the largest.
+STATUS_NUMBERS: dict[Status, int] = {"accepted": 1, "not_proven": 2, "rejected": 3}
+_COLUMNS = (
+    *("target", "edited", "value", "ready", "successes", "trials"),
+    *("p", "p_kept", "low", "high", "status", "low_text", "high_text"),
+)
+_RISK, _CUTOFF, _REJECTION_RISK = "Risk", "Rejection_cutoff", "Rejection_risk"
+# The cases that a count is taken among. With none, "no miss" is no result.
+_AMONG = {"tp": RECALL, "fn": RECALL, "tn": SPECIFICITY, "fp": SPECIFICITY}
+
+
+class Judged(NamedTuple):
+    """A criterion's cells by column, and what puts it out of date, if anything can."""
+
+    cells: dict[str, Formula]
+    outdated: Formula | bool
+    live_value: bool
+
+
+class Judgement(NamedTuple):
+    criteria: list[Judged]
+    status: Formula
+    # How many criteria have that status, how many are tested together, how many were edited.
+    sharing: Formula
+    tested: Formula
+    edited: Formula
+
+
+def target_scale(check: Check) -> int:
+    """A change in a rate is typed and shown in points."""
+    return 100 if check.criterion.change and check.metric.unit == "rate" else 1
+
+
+def target_range(check: Check) -> tuple[float, float]:
+    lowest, highest = check.metric.range
+    highest = min(highest, 1e15)
+    return (lowest - highest, highest - lowest) if check.criterion.change else (lowest, highest)
+
+
+def add_judging(
+    book: Book,
+    lines: Sequence[CriterionLine],
+    targets: Sequence[str],
+    tally: Tally | None,
+    data_changed: Formula | bool,
+) -> Judgement:
+    """`targets` are the addresses of the cells where targets are typed."""
+    say, outcomes = book.language, [line.outcome for line in lines]
+    headers = (say(f"workbook.judging.{name}") for name in _COLUMNS)
+    sheet = book.open_workings("criteria", say("verdict.criterion"), *headers)
+    first, last = sheet.row, sheet.row + len(lines) - 1
+    column = {name: sheet.block(first, last, at) for at, name in enumerate(_COLUMNS, 2)}
+    holm_steps = _Holm(outcomes)
+    criteria = []
+    for line, target, p, kept in zip(lines, targets, holm_steps.p, holm_steps.kept, strict=True):
+        row = _Row(book, line.outcome, sheet.row, tally, data_changed)
+        contents = row.contents(target, p, kept, column["p"])
+        items = (Item(contents.get(name), FIGURE) for name in _COLUMNS)
+        _, *cells = sheet.line(Item(say.say(line.subject), CELL), *items)
+        criteria.append(Judged(dict(zip(_COLUMNS, cells, strict=True)), row.outdated, row.live))
+
+    def step(key: str, text: str, result: float, name: str = "") -> Formula:
+        return book.step(say(f"workbook.judging.{key}"), Formula(text, result), name)
+
+    risk, statuses = holm_steps.risk, [STATUS_NUMBERS[outcome.status] for outcome in outcomes]
+    book.step(say("workbook.judging.risk"), risk, _RISK)
+    tested = step("tested", f"COUNT({column['p']})", holm_steps.tested, "Criteria_tested")
+    step("cutoff", f"MIN(2,{column['p_kept']})", holm_steps.cutoff, _CUTOFF)
+    rejected = f"SUMPRODUCT(ISNUMBER({column['p']})*({column['p']}<{_CUTOFF}))"
+    left = max(1, holm_steps.tested - holm_steps.rejected)
+    step("rejection_risk", f"{_RISK}/MAX(1,{tested.text}-{rejected})", risk / left, _REJECTION_RISK)
+    status = step("overall", f"MAX({column['status']})", max(statuses), "Verdict_number")
+    sharing = f"COUNTIF({column['status']},{status.text})"
+    return Judgement(
+        criteria,
+        status,
+        step("sharing", sharing, statuses.count(max(statuses))),
+        tested,
+        step("edited_targets", f"SUM({column['edited']})", 0),
+    )
+
+
+class _Holm:
+    """Holm's steps stop at the first p-value that is kept; all smaller ones are rejected."""
+
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        self.risk = 1 - outcomes[0].confidence
+        self.p: list[float | str] = [_p_value(outcome) for outcome in outcomes]
+        ranked = sorted(p for p in self.p if not isinstance(p, str))
+        self.tested = len(ranked)
+        self.rejected = sum(p < self.risk for p in holm(ranked))
+        self.cutoff = min([2, *ranked[self.rejected :]])
+        below = {p: at for at, p in reversed(list(enumerate(ranked)))}
+        self.kept = [
+            p if not isinstance(p, str) and p * (self.tested - below[p]) >= self.risk else ""
+            for p in self.p
+        ]
+
+
+def _p_value(outcome: Outcome) -> float | str:
+    check = outcome.check
+    if check.evidence is None or outcome.rule != "proven":
+        return ""
+    test = check.evidence.p_below if check.metric.higher_is_better else check.evidence.p_above
+    return test(check.criterion.target)
+
+
+@dataclass
+class _Row:
+    """The formulas of one criterion. `here` holds the addresses of its own cells."""
+
+    book: Book
+    outcome: Outcome
+    row: int
+    tally: Tally | None
+    data_changed: Formula | bool
+
+    def __post_init__(self) -> None:
+        self.check = check = self.outcome.check
+        self.here = {
+            name: f"{get_column_letter(at)}{self.row}" for at, name in enumerate(_COLUMNS, 2)
+        }
+        self.floor = check.metric.higher_is_better
+        self.by_bounds = self.outcome.rule == "proven" and check.metric.unit != "count"
+        # A group has no live counts of its own.
+        tally = None if check.group else self.tally
+        self.terms = tally and tally.terms(check.metric, check.label)
+        self.value = tally and tally.value(check.metric, check.label)
+        self.live = self.value is not None
+        self.live_bounds = self.live and is_proportion(check.metric)
+        follows = self.live_bounds or (self.live and not self.by_bounds)
+        self.outdated = False if follows else self.data_changed
+
+    def contents(
+        self, typed: str, p: float | str, kept: float | str, p_values: str
+    ) -> dict[str, Operand]:
+        check, here = self.check, self.here
+        scale, (lowest, highest) = target_scale(check), target_range(check)
+        typed_value = typed if scale == 1 else f"{typed}/{scale}"
+        within = f"AND({typed_value}>={lowest:G},{typed_value}<={highest:G})"
+        target = check.criterion.target
+        fresh = f",NOT({self.outdated.text})" if isinstance(self.outdated, Formula) else ""
+        ready = f"AND(ISNUMBER({here['target']}),ISNUMBER({here['value']}){fresh})"
+        same = f"ABS({here['target']}-{operand(target).text})<1E-12"
+        contents: dict[str, Operand] = {
+            "target": Formula(f'IF(ISNUMBER({typed}),IF({within},{typed_value},""),"")', target),
+            "edited": Formula(f"IF(ISNUMBER({here['target']}),IF({same},0,1),1)", 0),
+            "value": self._value(),
+            "ready": Formula(f"IF({ready},1,0)", int(check.value is not None)),
+        }
+        status = self._as_observed()
+        if self.by_bounds:
+            bounds, status = self._by_bounds(p)
+            share = f"{here['p']}*(Criteria_tested+1-_xlfn.RANK.EQ({here['p']},{p_values},1))"
+            p_kept = f'IF(ISNUMBER({here["p"]}),IF({share}>={_RISK},{here["p"]},""),"")'
+            contents |= bounds | {"p_kept": Formula(p_kept, kept)}
+        number = STATUS_NUMBERS[self.outcome.status]
+        return contents | {"status": Formula(f"IF({here['ready']}=1,{status},2)", number)}
+
+    def _value(self) -> Operand:
+        words, check = self.book.words, self.check
+        known = words.or_undefined(check.value)
+        if self.value is None or self.terms is None or check.metric.unit != "count":
+            outdated = self.book.language("workbook.outdated")
+            return self.value or when(self.data_changed, outdated, known)
+        among = "Count_total"
+        if check.metric.key in _AMONG:
+            cases = _AMONG[check.metric.key].expression.ratio()[1]
+            among = cells_figures.arithmetic(cases, self.terms.references)
+        return Formula(f"IF({among}=0,{operand(words.undefined).text},{self.value.text})", known)
+
+    def _as_observed(self) -> str:
+        value, target = self.here["value"], self.here["target"]
+        lead = f"{value}-{target}" if self.floor else f"{target}-{value}"
+        return f"IF({lead}{'>1E-12' if self.check.criterion.strict else '>=-1E-12'},1,3)"
+
+    def _by_bounds(self, p: float | str) -> tuple[dict[str, Operand], str]:
+        here, outcome, check = self.here, self.outcome, self.check
+        proves = "{low}>={target}" if self.floor else "{high}<={target}"
+        exact = isinstance(check.evidence, Proportion) and not check.criterion.change
+        if self.live_bounds or exact:
+            contents, (chance, low, high) = self._exact()
+            rejects = f"{{p}}<{_CUTOFF}"
+        else:
+            contents, rejects = {}, "{high}<{target}" if self.floor else "{low}>{target}"
+            low, high = (operand(bound or 0).text for bound in (outcome.low, outcome.high))
+            # For another target, the bounds tell only whether it is rejected.
+            chance = f"IF({{edited}}=0,{operand(p).text},IF({rejects},0,1))".format_map(here)
+        # A criterion that is out of date still counts among those tested together.
+        waiting = when(self.outdated, 1, "").text
+        contents["p"] = Formula(f"IF({here['ready']}=1,{chance},{waiting})", p)
+        for name, text, bound in (("low", low, outcome.low), ("high", high, outcome.high)):
+            result = "" if bound is None else bound
+            contents[name] = Formula(f'IF({here["ready"]}=1,{text},"")', result)
+            if check.criterion.change:
+                contents[f"{name}_text"] = self.book.language.say(figure(check.metric, bound, True))
+            else:
+                cell = Formula(here[name], result)
+                contents[f"{name}_text"] = self.book.words.figure(check.metric, cell)
+        return contents, f"IF({proves},1,IF({rejects},3,2))".format_map(here)
+
+    def _exact(self) -> tuple[dict[str, Operand], tuple[str, str, str]]:
+        evidence, metric = self.check.evidence, self.check.metric
+        found = evidence if isinstance(evidence, Proportion) else Proportion(0, 0)
+        contents: dict[str, Operand] = {"successes": found.successes, "trials": found.trials}
+        weight = found.success_weight
+        if self.live_bounds and self.terms:
+            successes, trials = cells_figures.successes_and_trials(metric, self.terms.references)
+            contents["successes"] = Formula(successes, found.successes)
+            contents["trials"] = Formula(trials, found.trials)
+            weight = metric.success_weight or 1
+        counts = self.here["successes"], self.here["trials"]
+        below, above = (_RISK, _REJECTION_RISK) if self.floor else (_REJECTION_RISK, _RISK)
+        return contents, (
+            cells_figures.chance_of_so_bad(*counts, self.here["target"], weight, self.floor),
+            cells_figures.exact_lower(*counts, below, weight),
+            cells_figures.exact_upper(*counts, above, weight),
+        )

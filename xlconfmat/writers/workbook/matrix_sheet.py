@@ -1,0 +1,149 @@
+"""The matrix sheet: live while that stays quick, else as values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xlconfmat.core.messages import Message
+from xlconfmat.formulas.cells import Formula, Operand, joined
+from xlconfmat.report.evaluation import Report
+from xlconfmat.report.matrix import MOST_STRAYS, lay_out
+from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.fitting import text_width
+from xlconfmat.writers.workbook.grid import (
+    MOST_ROOMY_COLUMNS,
+    Drawn,
+    Grid,
+    Kind,
+    draw_counts,
+    draw_shares,
+)
+from xlconfmat.writers.workbook.row_numbers import RowNumbers
+from xlconfmat.writers.workbook.sheet import Item, Sheet
+from xlconfmat.writers.workbook.styles import FIGURE, HEADER, REMARK
+from xlconfmat.writers.workbook.tally import Tally
+from xlconfmat.writers.workbook.watch import Watch, add_check_cell, mark_snapshot
+
+# Past this many classes, the matrix is condensed to those most often confused.
+MOST_CLASSES_DRAWN = 120
+# Squares times rows: each square is counted over every row at each recalculation.
+MOST_WORK = 120_000_000
+SQUARES = (("TP", "FN", "UP"), ("FP", "TN", "UN"))
+
+
+def add_matrix_sheet(book: Book, report: Report, tally: Tally, watch: Watch) -> Grid | None:
+    """Returns the matrix's cells if it is live."""
+    say, layout, size = book.language, report.presentation.layout, len(tally.matrix.classes)
+    rows = tally.rows
+    if size > MOST_CLASSES_DRAWN or (rows and size * size * rows.data.last_row > MOST_WORK):
+        rows = None
+    grid, remark = (_live_grid(book, tally, rows), None) if rows else _grid_of_values(book, report)
+    columns = grid.answers if layout == "truth-rows" else grid.truths
+    sheet = book.sheet("matrix", Message("report.matrix"), _widths(book, tally, grid, columns))
+    sheet.paragraph(say("workbook.matrix.reading"), REMARK)
+    if rows:
+        add_check_cell(sheet, watch)
+    else:
+        sheet.paragraph(f"{say('workbook.matrix.values')} {say.say(remark or '')}".strip(), REMARK)
+        mark_snapshot(book, sheet, watch.outdated)
+    drawn = draw_counts(book, sheet, grid, layout)
+    _add_shares_or_freeze(book, sheet, drawn, report)
+    return drawn.grid if rows else None
+
+
+def captions(
+    book: Book, positive: Formula, negative: Formula, answers: int, spare: bool = True
+) -> list[list[Operand]]:
+    """What each square of a two-class matrix is called, and what it means."""
+
+    def caption(term: str) -> Formula:
+        say = book.language
+        name = f"{say(f'metrics.cells.{term}.name')} ({say(f'metrics.terms.{term}')})\n"
+        key = f"metrics.cells.{term}.meaning"
+        return joined(name, book.words.sentence(key, positive=positive, negative=negative))
+
+    return [
+        [*(caption(terms[min(at, 2)]) for at in range(answers - spare)), *[""] * spare]
+        for terms in SQUARES
+    ]
+
+
+def diagonal(truths: int, answers: int) -> list[list[Kind]]:
+    return [["right" if t == a else "wrong" for a in range(answers)] for t in range(truths)]
+
+
+def _add_shares_or_freeze(book: Book, sheet: Sheet, drawn: Drawn, report: Report) -> None:
+    if len(drawn.grid.truths) >= MOST_ROOMY_COLUMNS:
+        sheet.freeze(drawn.header_row, 1, drawn.header_row - 1)
+    else:
+        sheet.heading(book.language("report.share_of_class"))
+        sheet.gap()
+        draw_shares(book, sheet, drawn, report.presentation.layout)
+
+
+def _widths(book: Book, tally: Tally, grid: Grid, columns: Sequence[Operand]) -> list[float]:
+    def widest(names: Sequence[Operand]) -> float:
+        texts = {name.room if isinstance(name, Formula) else str(name) for name in names}
+        return max(text_width(text, HEADER) for text in texts)
+
+    total = text_width(book.language.say(tally.matrix.total * 10), HEADER)
+    square = max(10.5, total, min(18, widest(grid.truths)))
+    if grid.captions:
+        square = 34 if len(columns) == 2 else 26
+    elif len(columns) > MOST_ROOMY_COLUMNS:
+        largest = book.language.say(max(tally.matrix.predicted.values()))
+        square = max(4.5, text_width(largest, HEADER))
+    return [max(24, min(40, widest(grid.answers) + 2)), *[square] * len(columns), max(10, total)]
+
+
+def _live_grid(book: Book, tally: Tally, rows: RowNumbers) -> Grid:
+    say, numbering, matrix = book.language, tally.numbering, tally.matrix
+    classes = tally.evaluation.labelling.shown_classes
+    sheet = book.open_workings("order", say("workbook.workings.place"), say("workbook.number"))
+    numbers = [
+        sheet.line(Item(place, FIGURE), Item(tally.class_at(place), FIGURE))[1]
+        for place in range(1, len(classes) + 1)
+    ]
+    names: list[Operand] = [tally.label_of(number) for number in numbers]
+    # Each answer that has a line: its name, the criteria on its number, and its labels.
+    lines: list[tuple[Operand, tuple[str, ...], Sequence[str | None]]] = [
+        (name, (number.text,), [label])
+        for name, number, label in zip(names, numbers, classes, strict=True)
+    ]
+    shown, hidden = numbering.strays[:MOST_STRAYS], numbering.strays[MOST_STRAYS:]
+    lines += [(label, (str(numbering.numbers[label]),), [label]) for label in shown]
+    rest = f'">{len(lines)}"'
+    if matrix.predicted[None]:
+        lines.append((say("common.no_answer"), (str(numbering.no_answer),), [None]))
+        others = rest, f'"<{numbering.no_answer}"'
+        lines.append((say("workbook.matrix.other_answers"), others, hidden))
+    else:
+        lines.append((say("workbook.matrix.other_or_none"), (rest,), hidden))
+
+    counts = [
+        [
+            Formula(
+                rows.count(number.text, *criteria),
+                sum(matrix.cells.get((truth, label), 0) for label in labels),
+            )
+            for _, criteria, labels in lines
+        ]
+        for number, truth in zip(numbers, classes, strict=True)
+    ]
+    meanings = None
+    if len(classes) == 2:
+        negative = tally.quoted_name(numbers[1], "workbook.workings.negative")
+        meanings = captions(book, tally.positive_name, negative, len(lines), not hidden)
+    answers = [name for name, *_ in lines]
+    return Grid(names, answers, counts, diagonal(len(names), len(lines)), meanings, not hidden)
+
+
+def _grid_of_values(book: Book, report: Report) -> tuple[Grid, Message | None]:
+    laid = lay_out(report.analysis.evaluation, "truth-rows", MOST_CLASSES_DRAWN)
+    grid = Grid(
+        [book.language.cell(name) for name in laid.row_names],
+        [book.language.cell(name) for name in laid.column_names],
+        [[square.count for square in line] for line in laid.squares],
+        [[square.kind for square in line] for line in laid.squares],
+    )
+    return grid, laid.condensed

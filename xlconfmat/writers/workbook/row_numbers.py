@@ -1,0 +1,130 @@
+"""Each data row as numbers, on a hidden sheet, and the counting of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from openpyxl.utils import get_column_letter
+
+from xlconfmat.formulas.cells_labels import Lookup
+from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.data_rows import SPARE_ROWS
+from xlconfmat.writers.workbook.data_sheet import Data
+from xlconfmat.writers.workbook.long_table import DECIMAL, WHOLE, Field, add_long_table
+from xlconfmat.writers.workbook.names import (
+    ANSWER_NUMBERS,
+    ROW_SCORES,
+    ROW_WEIGHTS,
+    TRUTH_NUMBERS,
+)
+from xlconfmat.writers.workbook.numbering import (
+    BAD_COUNT,
+    BLANK,
+    NO_TRUTH,
+    SKIPPED,
+    UNKNOWN_TRUTH,
+    Numbering,
+)
+from xlconfmat.writers.workbook.sheet import Sheet
+from xlconfmat.writers.workbook.spellings import Spellings, add_group_names
+
+
+@dataclass(frozen=True)
+class RowNumbers:
+    """`values` holds each column's results by its defined name, spare rows aside."""
+
+    data: Data
+    sheet: Sheet
+    values: dict[str, Sequence[int]]
+
+    @property
+    def weighted(self) -> bool:
+        return ROW_WEIGHTS in self.values
+
+    def count(self, truth: str, *answer: str) -> str:
+        """The cases whose numbers meet these criteria, written as COUNTIFS takes them."""
+        pairs = ",".join([f"{TRUTH_NUMBERS},{truth}", *(f"{ANSWER_NUMBERS},{a}" for a in answer)])
+        return f"SUMIFS({ROW_WEIGHTS},{pairs})" if self.weighted else f"COUNTIFS({pairs})"
+
+    def total(self, *factors: str) -> str:
+        """A product, summed over the cases."""
+        return f"SUMPRODUCT({'*'.join((*factors, *[ROW_WEIGHTS] * self.weighted))})"
+
+    def as_written(self, name: str) -> str:
+        """The part of a column that faces the rows which the data sheet started with."""
+        return self.sheet.block(2, 1 + len(self.data.rows), list(self.values).index(name) + 1)
+
+
+def add_row_numbers(
+    book: Book, data: Data, numbering: Numbering, spellings: Spellings, score: str | None
+) -> RowNumbers:
+    """`score` names the column that a threshold applies to."""
+    rows, say = data.rows, book.language
+    answers = list(map(cache(numbering.answer), rows.answers))
+    truths = list(map(cache(numbering.truth), rows.truths))
+    if numbering.labelling.rules.skip_unanswered:
+        pairs = zip(truths, answers, strict=True)
+        truths = [SKIPPED if t and a == numbering.no_answer else t for t, a in pairs]
+    answer = spellings.as_answer.number(
+        data.cell("answer"), str(numbering.no_answer), numbering.unknown_answer
+    )
+    columns: dict[str, tuple[str, Sequence[int], int, str]] = {
+        TRUTH_NUMBERS: (say("common.truth"), truths, BLANK, _truth(data, numbering, spellings)),
+        ANSWER_NUMBERS: (say("common.predicted"), answers, numbering.no_answer, answer),
+    }
+    if rows.weights is not None:
+        columns[ROW_WEIGHTS] = say("common.count"), rows.weights, -1, _weight(data.cell("count"))
+    for at, (name, groups) in enumerate(rows.groups.items(), 1):
+        lookup, numbers = add_group_names(book, name, groups)
+        columns[f"Group_numbers_{at}"] = (
+            name,
+            numbers,
+            0,
+            _group(lookup, data.cell(("group", name))),
+        )
+    fields = {
+        name: Field(header, [*values, *[spare] * SPARE_ROWS], WHOLE, formula)
+        for name, (header, values, spare, formula) in columns.items()
+    }
+    if score is not None:
+        fields[ROW_SCORES] = _scores(data, score)
+
+    sheet = book.sheet("codes")
+    add_long_table(book, sheet, list(fields.values()))
+    sheet.worksheet.auto_filter.ref, sheet.worksheet.sheet_state = None, "hidden"
+    for at, name in enumerate(fields, 1):
+        book.name_range(name, sheet.block(2, data.last_row, at))
+    return RowNumbers(data, sheet, {name: column[1] for name, column in columns.items()})
+
+
+def _truth(data: Data, numbering: Numbering, spellings: Spellings) -> str:
+    """Written for row 2, where B is the answer's number and C the weight."""
+    cell = data.cell("truth")
+    number = spellings.as_truth.number(cell, str(NO_TRUTH), UNKNOWN_TRUTH)
+    if data.rows.weights is not None:
+        number = f"IF(C2<0,{BAD_COUNT},{number})"
+    if numbering.labelling.rules.skip_unanswered:
+        number = f"IF(B2={numbering.no_answer},{SKIPPED},{number})"
+    return f"IF(ISBLANK({cell}),{BLANK},{number})"
+
+
+def _weight(cell: str) -> str:
+    """Negative for anything but a whole number of cases."""
+    return f"IF(ISNUMBER({cell}),IF({cell}=INT({cell}),{cell},-1),-1)"
+
+
+def _group(lookup: Lookup, cell: str) -> str:
+    return f"IF(ISBLANK({cell}),0,{lookup.number(cell, '0', -1)})"
+
+
+def _scores(data: Data, name: str) -> Field:
+    """A case counts as scored only when it has all its scores."""
+    scores = data.rows.scores
+    first, *_, last = [get_column_letter(data.places["score", each]) for each in scores] * 2
+    row = f"INDEX({data.sheet.prefix}${first}:${last},ROW(),0)"
+    formula = f'IF(COUNT({row})={len(scores)},{data.cell(("score", name))},"")'
+    lines = zip(scores[name], zip(*scores.values(), strict=True), strict=True)
+    values = ["" if None in line else score for score, line in lines]
+    return Field(name, [*values, *[""] * SPARE_ROWS], DECIMAL, formula)

@@ -1,0 +1,191 @@
+"""A sheet that is written from the top down, then fitted to its text and to the page."""
+
+from __future__ import annotations
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from openpyxl.cell.cell import Cell
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.hyperlink import Hyperlink
+
+from xlconfmat.formulas.cells import Formula, is_constant
+from xlconfmat.writers.workbook.cell_xml import Content
+from xlconfmat.writers.workbook.fitting import row_height, text_width, widest_word
+from xlconfmat.writers.workbook.package import put
+from xlconfmat.writers.workbook.printing import set_up_page
+from xlconfmat.writers.workbook.styles import HEADING, PARAGRAPH, Style, Styles
+
+ROW_HEIGHT = 18.75
+# As a span: across the page, however many columns that turns out to be.
+FULL = 0
+PAGE_WIDTH, WIDEST_COLUMN, NARROWEST_COLUMN = 112, 48, 9
+
+
+class Item(NamedTuple):
+    content: Content
+    style: Style
+    span: int = 1
+
+
+class Sheet:
+    """`row` is the next free row. Columns with no width in `widths` are fitted."""
+
+    def __init__(self, worksheet: Any, styles: Styles, widths: Sequence[float] = ()) -> None:
+        self.worksheet, self.styles = worksheet, styles
+        self.prefix = f"'{worksheet.title}'!"
+        self.row = 1
+        self.widths: dict[int, float] = dict(enumerate(widths, 1))
+        self.heights: dict[int, float] = {}
+        # The rows of each number format, by column, for the rules that guard their rounding.
+        self.formatted: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._fixed = set(self.widths)
+        self._texts: list[tuple[int, int, Item, str]] = []
+        self._merges: list[tuple[int, int, Item]] = []
+        self._together: list[tuple[int, int]] = []
+        worksheet.sheet_view.showGridLines = False
+
+    def put(self, row: int, column: int, item: Item) -> Formula:
+        """Returns a reference to the cell, good on any sheet."""
+        content, style, span = item
+        if isinstance(content, Formula) and is_constant(content):
+            content = content.result
+        cell = self._cell(row, column, style)
+        put(cell, content)
+        result = content.result if isinstance(content, Formula) else content
+        text = content.room if isinstance(content, Formula) else content
+        if span != 1:
+            self._merges.append((row, column, item))
+        elif column not in self._fixed:
+            self.fit(column, text if text and isinstance(text, str) else _sample(result), style)
+        if style.wrap and text and isinstance(text, str):
+            self._texts.append((row, column, item, text))
+        self.formatted[style.number_format][column].append(row)
+        return Formula(self.address(row, column), result, text if isinstance(text, str) else "")
+
+    def line(self, *items: Item | None, column: int = 1) -> list[Formula]:
+        """Fill the next row. None leaves a column empty."""
+        references = []
+        for item in items:
+            if item is not None:
+                references.append(self.put(self.row, column, item))
+            column += 1 if item is None else item.span
+        self.row += 1
+        return references
+
+    def paragraph(self, content: Content, style: Style = PARAGRAPH) -> Formula:
+        return self.line(Item(content, style, FULL))[0]
+
+    def heading(self, text: str, style: Style = HEADING) -> None:
+        self.gap()
+        self.heights[self.row] = 22
+        self.keep_together(self.row, self.row + 3)
+        self.paragraph(text, style)
+
+    def gap(self) -> None:
+        if self.row > 1:
+            self.heights[self.row] = 10
+            self.row += 1
+
+    def link(
+        self, row: int, column: int, *, file: str | None = None, to: Sheet | None = None
+    ) -> None:
+        cell = self.worksheet.cell(row, column)
+        location = to and f"{to.prefix}A1"
+        cell._hyperlink = Hyperlink(ref=cell.coordinate, location=location, target=file)
+
+    def add_chart(self, chart: Any, rows: int) -> None:
+        chart.height = rows * ROW_HEIGHT / 72 * 2.54
+        self.gap()
+        self.worksheet.add_chart(chart, f"A{self.row}")
+        self.keep_together(self.row, self.row + rows)
+        self.row += rows
+        self.gap()
+
+    def fit(self, column: int, text: str, style: Style) -> None:
+        known = self.widths.setdefault(column, NARROWEST_COLUMN)
+        if len(text) * 2 < known:
+            return
+        width = text_width(text, style)
+        if style.fill and style.wrap and style.align == "center":
+            # A header may take two lines, and shares them with a filter's button.
+            width = max(widest_word(text, style), width * 0.6) + 2
+        self.widths[column] = max(known, min(width, WIDEST_COLUMN))
+
+    def let_columns_grow(self) -> None:
+        self._fixed.clear()
+
+    def freeze(self, header_row: int, columns: int = 0, first_header_row: int = 0) -> None:
+        """Keep the header in view on screen, and repeat it on each printed page."""
+        self.worksheet.freeze_panes = f"{get_column_letter(columns + 1)}{header_row + 1}"
+        self.worksheet.print_title_rows = f"{first_header_row or header_row}:{header_row}"
+        if columns:
+            self.worksheet.print_title_cols = f"A:{get_column_letter(columns)}"
+
+    def keep_together(self, first: int, last: int) -> None:
+        """In print, start a new page rather than part these rows."""
+        self._together.append((first, last))
+
+    def address(self, row: int, column: int) -> str:
+        return f"{self.prefix}${get_column_letter(column)}${row}"
+
+    def block(self, first: int, last: int, column: int, to_column: int | None = None) -> str:
+        """A range's address, good on any sheet."""
+        return f"{self.address(first, column)}:${get_column_letter(to_column or column)}${last}"
+
+    def finish(self) -> None:
+        last = self._last_text_column()
+        for column, width in self.widths.items():
+            self.worksheet.column_dimensions[get_column_letter(column)].width = round(width, 1)
+        ranges = set()
+        for row, first, item in self._merges:
+            end = first + item.span - 1 if item.span else max(first, last)
+            if end > first:
+                ranges.add(CellRange(None, first, row, end, row))
+            for column in range(first + 1, end + 1) if item.style.edges else ():
+                self._cell(row, column, item.style)
+        self.worksheet.merged_cells.ranges = ranges
+        for row, first, item, text in self._texts:
+            end = first + item.span - 1 if item.span else max(first, last)
+            height = row_height(text, item.style, self._width(range(first, end + 1)))
+            if height > self.heights.get(row, ROW_HEIGHT):
+                self.heights[row] = height
+        self.worksheet.sheet_format.defaultRowHeight = ROW_HEIGHT
+        self.worksheet.sheet_format.customHeight = True
+        for row, height in self.heights.items():
+            self.worksheet.row_dimensions[row].height = round(height * 4) / 4
+        heights = [self.heights.get(row, ROW_HEIGHT) for row in range(self.row)]
+        set_up_page(self.worksheet, self._width(self.widths), heights, self._together)
+
+    def _cell(self, row: int, column: int, style: Style) -> Cell:
+        cell = self.worksheet._cells[row, column] = Cell(self.worksheet, row, column)
+        self.styles.apply(cell, style)
+        return cell
+
+    def _width(self, columns: Iterable[int]) -> float:
+        return sum(self.widths.get(column, NARROWEST_COLUMN) for column in columns)
+
+    def _last_text_column(self) -> int:
+        """Where paragraphs end. A narrow sheet gains a column, so that they have room."""
+        columns = max(self.widths, default=0)
+        for column in range(1, columns + 1):
+            self.widths.setdefault(column, NARROWEST_COLUMN)
+        missing = PAGE_WIDTH - self._width(self.widths)
+        if missing > 1 and any(item.span == FULL for *_, item in self._merges):
+            self.widths[columns + 1] = missing
+            return columns + 1
+        if missing > -PAGE_WIDTH / 2:
+            return columns
+        return next(n for n in range(columns + 1) if self._width(range(1, n + 1)) >= PAGE_WIDTH)
+
+
+def _sample(value: object) -> str:
+    """Text at least as wide as a number once formatted, with room for it to grow."""
+    if isinstance(value, datetime.date):
+        return "0000-00-00"
+    if isinstance(value, int):
+        return f"{value:,}0"
+    return f"{value:,.3f}000" if isinstance(value, float) else ""
