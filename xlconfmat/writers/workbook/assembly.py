@@ -94,7 +94,7 @@ def _add_other_figures(book: Book, tally: Tally, watch: Watch) -> None:
     sheet = book.sheet("figures", Message("report.other_figures"), FRONT_WIDTHS)
     if tally.rows:
         sheet.paragraph(book.language("workbook.snapshot.italics"), REMARK)
-    add_check_cell(sheet, watch)
+    add_check_cell(book, sheet, watch)
     wanted = {figure.metric for figure in other_figures(evaluation)}
     metrics = [metric for metric in evaluation.metrics if evaluation.resolve(metric)[0] in wanted]
     add_figures(book, sheet, [following_positive(book, tally, watch, each) for each in metrics])

@@ -31,19 +31,25 @@ Constant: TypeAlias = str | int | float | datetime.date | Error | None
 
 
 class Spill(NamedTuple):
-    """A dynamic-array formula. `extent` is the range it fills; its other cells hold constants."""
+    """A dynamic-array formula. `extent` is the range it fills."""
 
     text: str
     result: Constant
     extent: str
 
 
-Content: TypeAlias = Constant | Formula | Spill
+class Spilled(NamedTuple):
+    """One of the other cells that a `Spill` fills."""
+
+    result: Constant
+
+
+Content: TypeAlias = Constant | Formula | Spill | Spilled
 
 
 @dataclass(frozen=True)
 class Column:
-    """Constants, or the results of one formula that is written for the first row and filled down."""
+    """Constants, or the results of one formula, written for the first row and filled down."""
 
     values: Sequence[Constant]
     style_id: int = 0
@@ -127,6 +133,8 @@ def _cell(content: Content, strings: Strings) -> str:
     if isinstance(content, Spill):
         formula = f'<f t="array" ref="{content.extent}">{_markup(content.text)}</f>'
         return ' cm="1"' + _calculated(formula, content.result)
+    if isinstance(content, Spilled):
+        return _calculated("", content.result)
     return "/>" if content is None else _calculated("", content)
 
 

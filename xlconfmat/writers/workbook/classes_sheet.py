@@ -35,7 +35,7 @@ def add_classes_sheet(book: Book, tally: Tally, watch: Watch) -> None:
         classes.sort(key=lambda label: (not matrix.support[label], matrix.value(F1, label) or 0))
         reading += " " + say("workbook.classes.ranked")
     sheet.paragraph(reading, REMARK)
-    add_check_cell(sheet, watch)
+    add_check_cell(book, sheet, watch)
 
     headers = [Item(say("common.class"), HEADER), Item(say("common.cases"), HEADER)]
     for metric in PER_CLASS:

@@ -89,7 +89,7 @@ def add_judging(
     book.step(say("workbook.judging.risk"), risk, _RISK)
     tested = step("tested", f"COUNT({column['p']})", holm_steps.tested, "Criteria_tested")
     step("cutoff", f"MIN(2,{column['p_kept']})", holm_steps.cutoff, _CUTOFF)
-    rejected = f"SUMPRODUCT(ISNUMBER({column['p']})*({column['p']}<{_CUTOFF}))"
+    rejected = f"IF({_CUTOFF}>1,{tested.text},_xlfn.RANK.EQ({_CUTOFF},{column['p']},1)-1)"
     left = max(1, holm_steps.tested - holm_steps.rejected)
     step("rejection_risk", f"{_RISK}/MAX(1,{tested.text}-{rejected})", risk / left, _REJECTION_RISK)
     status = step("overall", f"MAX({column['status']})", max(statuses), "Verdict_number")
@@ -147,8 +147,8 @@ class _Row:
         self.by_bounds = self.outcome.rule == "proven" and check.metric.unit != "count"
         # A group has no live counts of its own.
         tally = None if check.group else self.tally
-        self.terms = tally and tally.terms(check.metric, check.label)
-        self.value = tally and tally.value(check.metric, check.label)
+        self.terms = tally.terms(check.metric, check.label) if tally else None
+        self.value = tally.value(check.metric, check.label) if tally else None
         self.live = self.value is not None
         self.live_bounds = self.live and is_proportion(check.metric)
         follows = self.live_bounds or (self.live and not self.by_bounds)

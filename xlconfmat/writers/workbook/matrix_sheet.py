@@ -42,7 +42,7 @@ def add_matrix_sheet(book: Book, report: Report, tally: Tally, watch: Watch) -> 
     sheet = book.sheet("matrix", Message("report.matrix"), _widths(book, tally, grid, columns))
     sheet.paragraph(say("workbook.matrix.reading"), REMARK)
     if rows:
-        add_check_cell(sheet, watch)
+        add_check_cell(book, sheet, watch)
     else:
         sheet.paragraph(f"{say('workbook.matrix.values')} {say.say(remark or '')}".strip(), REMARK)
         mark_snapshot(book, sheet, watch.outdated)

@@ -80,9 +80,11 @@ class _Archive(dict[str, bytes]):
 class _Frame(WorksheetWriter):
     """Writes all of a sheet but its cells."""
 
+    ws: Any
+    xf: Any
+
     def write_rows(self) -> None:
-        cells = self.ws._cells.values()  # type: ignore[attr-defined]
-        self.ws._hyperlinks = [cell.hyperlink for cell in cells if cell.hyperlink]  # type: ignore[attr-defined]
+        self.ws._hyperlinks = [cell.hyperlink for cell in self.ws._cells.values() if cell.hyperlink]
         with self.xf.send(True).element("sheetData"):
             pass
         self.xf.send(None)

@@ -8,7 +8,8 @@ from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.pagebreak import Break
 
 _A4 = (595, 842)
-_SIDE_MARGINS, _END_MARGINS = 0.5, 0.7
+# Margins, in inches.
+_SIDE, _END = 0.5, 0.7
 _POINTS_PER_DIGIT = 5.6
 _WIDEST_PORTRAIT, _WIDEST_LANDSCAPE = 135, 260
 
@@ -23,12 +24,12 @@ def set_up_page(
     sheet.page_setup.orientation = "landscape" if landscape else "portrait"
     sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = pages, 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
-    sheet.page_margins = PageMargins(*[_SIDE_MARGINS] * 2, *[_END_MARGINS] * 2, 0.3, 0.3)
+    sheet.page_margins = PageMargins(_SIDE, _SIDE, _END, _END, header=0.3, footer=0.3)
     sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&F – &A", "&P / &N"
 
     across, down = _A4[::-1] if landscape else _A4
-    scale = min(1, pages * (across - 144 * _SIDE_MARGINS) / max(1, width * _POINTS_PER_DIGIT))
-    for row in _breaks(heights, together, 0.97 * (down - 144 * _END_MARGINS) / scale):
+    scale = min(1, pages * (across - 144 * _SIDE) / max(1, width * _POINTS_PER_DIGIT))
+    for row in _breaks(heights, together, 0.97 * (down - 144 * _END) / scale):
         sheet.row_breaks.append(Break(row - 1))
 
 

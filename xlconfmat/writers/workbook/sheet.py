@@ -94,7 +94,7 @@ class Sheet:
         self, row: int, column: int, *, file: str | None = None, to: Sheet | None = None
     ) -> None:
         cell = self.worksheet.cell(row, column)
-        location = to and f"{to.prefix}A1"
+        location = f"{to.prefix}A1" if to else None
         cell._hyperlink = Hyperlink(ref=cell.coordinate, location=location, target=file)
 
     def add_chart(self, chart: Any, rows: int) -> None:

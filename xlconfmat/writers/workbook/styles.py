@@ -1,4 +1,4 @@
-"""How cells look. Right answers are blue and mistakes orange, which colour-blind readers tell apart."""
+"""How cells look. Right answers are blue and mistakes orange, for colour-blind readers."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ def add_summary_sheet(
     edited: Formula | bool = False
     if report.verdict:
         edited = add_verdict(book, sheet, report.verdict, tally, watch)
-    add_check_cell(sheet, watch, always=True)
+    add_check_cell(book, sheet, watch, in_full=True)
     add_sentences(book, sheet, "report.summary", report.summary, watch.outdated)
     add_sentences(book, sheet, "report.notes", report.notes, watch.outdated)
 

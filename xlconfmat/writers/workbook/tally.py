@@ -142,8 +142,8 @@ class Tally:
         self.unknown_answers, self._unanswered = answered[-2:]
         self._all_answers = sheet.block(top, sheet.row - 1, _PLACES["predicted"])
         for key, at in _PLACES.items():
-            cells = sheet.block(top, top + len(numbering.classes) - 1, at)
-            self.book.name_range(self.column(key), cells)
+            block = sheet.block(top, top + len(numbering.classes) - 1, at)
+            self.book.name_range(self.column(key), block)
 
     def _answers(self, count: int) -> Item:
         return self._count(count, lambda rows: rows.count('">0"', f"B{self.book.workings.row}"))

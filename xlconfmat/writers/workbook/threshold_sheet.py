@@ -40,7 +40,7 @@ def add_threshold_sheet(book: Book, report: Report, tally: Tally, watch: Watch) 
     sheet.paragraph(say("workbook.threshold.reading", label=Label(positive)))
     rows = tally.rows if tally.rows and tally.rows.data.rows.scores else None
     if rows:
-        add_check_cell(sheet, watch)
+        add_check_cell(book, sheet, watch)
         texts = _from_rows(rows, tally)
     else:
         points = zip(curve.thresholds.tolist(), curve.tp.tolist(), curve.fp.tolist(), strict=True)
@@ -88,7 +88,7 @@ def _from_rows(rows: RowNumbers, tally: Tally) -> dict[str, str]:
     """By SUMPRODUCT, as COUNTIFS would turn the threshold into text and back."""
     number = tally.numbering.numbers[tally.positive_class]
     sides = f"({TRUTH_NUMBERS}={number})", f"({TRUTH_NUMBERS}>0)*({TRUTH_NUMBERS}<>{number})"
-    scored = f"ISNUMBER({ROW_SCORES})"
+    scored = f'({ROW_SCORES}<>"")'
     answers = f"{scored}*({ROW_SCORES}>={_THRESHOLD})", f"{scored}*({ROW_SCORES}<{_THRESHOLD})"
     return {
         name: rows.total(side, answer)

@@ -131,7 +131,9 @@ def _tone_by_text(
     sheet: Sheet, first: int, last: int, column: int, texts: Mapping[Status, str]
 ) -> None:
     cell = area(first, first, column, column).partition(":")[0]
-    tones = {status_mark(key).tone: f"{cell}={operand(text).text}" for key, text in texts.items()}
+    tones: dict[str, str] = {
+        status_mark(key).tone: f"{cell}={operand(text).text}" for key, text in texts.items()
+    }
     tone_when(sheet, area(first, last, column, column), tones)
 
 
@@ -176,9 +178,7 @@ def _add_criteria(
             *_figures(book, check, judged),
             Item(_by_status(judged.cells["status"], statuses), result, 2),
         )
-        sheet.paragraph(
-            _reason(book, line, judged, watch), CELL.but(size=10, colour=MUTED_INK, vertical="top")
-        )
+        sheet.paragraph(_reason(book, line, judged, watch), CELL.but(size=10, colour=MUTED_INK))
         sheet.keep_together(row, row + 1)
     _tone_by_text(sheet, first, sheet.row - 1, _RESULT_COLUMN, statuses)
     for (lowest, highest), cells in allowed.items():

@@ -67,10 +67,10 @@ def add_watch(book: Book, tally: Tally) -> Watch:
     )
 
 
-def add_check_cell(sheet: Sheet, watch: Watch, always: bool = False) -> None:
-    """Unless `always`, it stays empty while all is well."""
+def add_check_cell(book: Book, sheet: Sheet, watch: Watch, in_full: bool = False) -> None:
+    """Unless `in_full`, it is empty while all is well, and then points to the full one."""
     if watch.message and isinstance(watch.alarmed, Formula):
-        message = watch.message if always else when(watch.alarmed, watch.message, "")
+        message = watch.message if in_full else when(watch.alarmed, book.say("check.see"), "")
         sheet.paragraph(message, PARAGRAPH.but(size=10, vertical="center"))
         cell = area(sheet.row - 1, sheet.row - 1, 1, 1)
         tone_when(sheet, cell, {"bad": watch.alarmed.text})

@@ -106,9 +106,17 @@ class Wording:
         }
         numbers: dict[str, Operand] = dict(texts)
         for name in {"UP", "UN"}.intersection(expression.names):
-            template = template.replace(f" + {_SLOT}{name}", f"{_SLOT}{name}")
+            shown = differs(counts[name], 0)
+            # Where it has a single partner, the brackets go with it.
+            pair = re.search(rf"\({_SLOT}(\w+){_SLOT} \+ {_SLOT}{name}{_SLOT}\)", template)
             for parts in (symbols, numbers):
-                parts[name] = when(differs(counts[name], 0), joined(" + ", parts[name]), "")
+                if pair:
+                    both = joined("(", parts[pair[1]], " + ", parts[name], ")")
+                    parts["pair"] = when(shown, both, parts[pair[1]])
+                parts[name] = when(shown, joined(" + ", parts[name]), "")
+            if pair:
+                template = template.replace(pair[0], f"{_SLOT}pair{_SLOT}")
+            template = template.replace(f" + {_SLOT}{name}", f"{_SLOT}{name}")
         return joined(_filled(template, symbols), " = ", _filled(template, numbers))
 
     def _change(self, change: Change) -> tuple[float, str]:
