@@ -3,10 +3,13 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.support.environment import ROOT, find_program
 from xlconfmat import udfs
@@ -64,15 +67,32 @@ def test_a_counting_formula_loads_no_heavy_library():
     assert run.stdout.split() == ["0.5"], run.stderr
 
 
-def test_the_functions_load_and_run_in_pyodide():
-    node, folder = find_program("node"), os.environ.get("XLCONFMAT_PYODIDE", "")
-    if not Path(folder, "pyodide.js").is_file():
+@pytest.fixture
+def folder():
+    """That of npm's pyodide package."""
+    path = Path(os.environ.get("XLCONFMAT_PYODIDE", ""))
+    if not (path / "pyodide.js").is_file():
         reason = "XLCONFMAT_PYODIDE does not name the folder of npm's pyodide package"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return path
+
+
+def test_pyodide_can_install_every_dependency_that_applies_to_it(folder):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    built = json.loads((folder / "pyodide-lock.json").read_text(encoding="utf-8"))["packages"]
+    for needed in map(Requirement, project["dependencies"]):
+        if needed.marker is None or needed.marker.evaluate({"sys_platform": "emscripten"}):
+            is_pure = "none-any" in distribution(needed.name).read_text("WHEEL")
+            assert is_pure or built[needed.name]["version"] in needed.specifier
+    assert project["entry-points"]["xlwings_lite"] == {"xlconfmat": udfs.__name__}
+
+
+def test_the_functions_load_and_run_in_pyodide(folder):
+    node = find_program("node")
     mounts = {name: find_spec(name).submodule_search_locations[0] for name in ("xlwings", "babel")}
     mounts |= {"xlconfmat": str(ROOT / "xlconfmat"), "xlconfmat_templates": str(ROOT / "templates")}
     code = "import sys; sys.dont_write_bytecode = True" + IN_PYODIDE
-    task = json.dumps([str(Path(folder).resolve()), mounts, code])
+    task = json.dumps([str(folder.resolve()), mounts, code])
     run = subprocess.run([node, "-e", NODE], input=task, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert json.loads(run.stdout.splitlines()[-1]) == [

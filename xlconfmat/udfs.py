@@ -5,18 +5,17 @@ name, such as "#DIV/0!": the add-in and xlwings Lite make the real error of it.
 """
 
 import inspect
-import tomllib
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
 import xlwings as xw
 
 from xlconfmat.functions.arguments import is_range
 from xlconfmat.functions.registry import FUNCTIONS
+from xlconfmat.text.language import Language
 
-_CATALOG = files("xlconfmat_templates") / "locales" / "en" / "functions.toml"
-_HELP = tomllib.loads(_CATALOG.read_text(encoding="utf-8"))
+# The add-in has its own copy of the help, in its own language. xlwings Lite shows this one.
+_ENGLISH = Language("en")
 
 
 def _udf(name: str) -> Callable[..., Any]:
@@ -33,14 +32,14 @@ def _udf(name: str) -> Callable[..., Any]:
         return function.call(signature.bind(*args, **kwargs).arguments)
 
     udf.__name__ = udf.__qualname__ = name
-    udf.__doc__ = _HELP["help"][function.key]
+    udf.__doc__ = _ENGLISH.entry(function.help_key)
     # xlwings reads the arguments from the signature, and would take any type hint for a converter.
     vars(udf)["__signature__"] = signature
     udf.__annotations__ = {}
     for one in function.parameters:
         # An error cell is empty in a range, and is passed on from any other argument.
         options = {"ndim": 2, "err_to_str": not is_range(one.name)}
-        xw.arg(one.name, doc=_HELP["arguments"][one.name], **options)(udf)
+        xw.arg(one.name, doc=_ENGLISH.entry(one.help_key), **options)(udf)
     decorated: Callable[..., Any] = xw.func(udf)
     return decorated
 

@@ -1,7 +1,7 @@
 """The built add-in's own VBA, run by pyOpenVBA's interpreter.
 
-Only the two calls into Windows libraries are replaced: by records of what they were given, and by
-a connection to xlwings' real server object.
+Only the two calls into Windows libraries are replaced, by records of what they were given and a
+connection to xlwings' real server object, and two built-ins that the interpreter lacks.
 """
 
 import re
@@ -29,6 +29,9 @@ Private Machine As Object
 Public Sub UseMachine(given As Object)
     Set Machine = given
 End Sub
+Public Function DefaultFilePath() As String
+    DefaultFilePath = "C:\\Documents"
+End Function
 Public Function StrPtr(ByVal text As String) As String
     StrPtr = text
 End Function
@@ -76,6 +79,7 @@ class AddinHost:
         with ExcelFile(addin) as file:
             for name, kind in (("Formulas", "standard"), ("Bridge", "class"), ("Server", "class")):
                 source = re.sub(r"(?m)^ *Private Declare .*$", "", file.get_module(name))
+                source = source.replace("Application.DefaultFilePath", "DefaultFilePath")
                 self.excel.add_module(source, name=name, kind=kind)
         self.excel.add_module(_STAND_INS, name="StandIns")
         self.excel.run("UseMachine", self.machine)

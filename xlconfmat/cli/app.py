@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from xlconfmat.cli import commands, console
+from xlconfmat.cli import commands, console, excel
 from xlconfmat.cli.help import help_text
 from xlconfmat.cli.plan import plan
 from xlconfmat.core.messages import InputError, Label, Message, listed
@@ -20,6 +20,8 @@ app.command(help="cli.help.report")(commands.report)
 app.command(help="cli.help.compare")(commands.compare)
 app.command(help="cli.help.batch")(commands.batch)
 app.command(help="cli.help.plan")(plan)
+app.command(help="addin.help.starter")(excel.starter)
+app.add_typer(excel.addin, name="addin")
 
 
 def run(arguments: list[str]) -> int:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from functools import cache
+from typing import Literal, TypeAlias, get_args
 
 from xlconfmat.core.acceptance import Rule
 from xlconfmat.core.labels import as_text, label_key, plain
@@ -11,10 +12,9 @@ from xlconfmat.core.messages import InputError, Label, Message, listed
 from xlconfmat.core.metrics import AVERAGES, PAIRED_COUNTS, Metric
 from xlconfmat.functions.errors import ERROR_NUMBERS, INVALID
 from xlconfmat.functions.ranges import cells_of, is_error_code
+from xlconfmat.text.language import LANGUAGES, Language, choose_language
+from xlconfmat.text.metric_names import find_metric, nearest_metric_name
 from xlconfmat.text.quantities import read_count, read_number
-
-if TYPE_CHECKING:
-    from xlconfmat.text.language import Language
 
 Layout: TypeAlias = Literal["truth-columns", "truth-rows"]
 # Gets the argument as text that is not empty, and its name.
@@ -50,17 +50,9 @@ def read_argument(name: str, given: object) -> object:
     return None if text is None else _READERS[name](text, name)
 
 
-def spoken(language: str | None) -> Language:
-    """Imported here, as a counting formula has nothing to say."""
-    from xlconfmat.text.language import choose_language
-
-    return choose_language(language)
-
-
+@cache
 def choice_words(name: str) -> dict[str, str]:
     """Every word for each choice of an argument, in every language and without accents."""
-    from xlconfmat.text.language import LANGUAGES, Language
-
     words = {choice: choice for choice in CHOICES[name]}
     for language in map(Language, LANGUAGES):
         for choice in CHOICES[name]:
@@ -74,7 +66,7 @@ def choice_words(name: str) -> dict[str, str]:
 
 
 def _choice(text: str, name: str) -> str:
-    choice = text if text in CHOICES[name] else choice_words(name).get(plain(text))
+    choice = choice_words(name).get(plain(text))
     if choice is None:
         raise InputError(
             Message(
@@ -94,8 +86,6 @@ def _flag(text: str, name: str) -> bool:
 
 
 def _metric(text: str, _: str) -> Metric:
-    from xlconfmat.text.metric_names import find_metric, nearest_metric_name
-
     metric = find_metric(text)
     if metric is None or metric.key in PAIRED_COUNTS:
         near = None if metric else nearest_metric_name(text)
@@ -118,7 +108,7 @@ _READERS: Mapping[str, Reader] = {
     **dict.fromkeys(CHOICES, _choice),
     **dict.fromkeys(("tp", "fp", "fn", "tn", "failures"), read_count),
     "positive": lambda text, _: text,
-    "language": lambda text, _: spoken(text).code,
+    "language": lambda text, _: choose_language(text).code,
     "match_case": _flag,
     "metric": _metric,
     "target": read_number,

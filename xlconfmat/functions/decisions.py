@@ -10,10 +10,10 @@ from xlconfmat.core.messages import InputError, Message, Number
 from xlconfmat.core.metrics import Average, Metric
 from xlconfmat.core.planning import plan_for_margin, plan_for_target
 from xlconfmat.core.worked import metric_name
-from xlconfmat.functions.arguments import spoken
 from xlconfmat.functions.errors import UNDEFINED
 from xlconfmat.functions.figures import resolve
 from xlconfmat.functions.ranges import count_cases, evaluate_cases
+from xlconfmat.text.language import choose_language
 
 
 def interval(
@@ -51,7 +51,7 @@ def verdict(
     if not lowest <= target <= highest or (metric.unit == "count" and target % 1):
         raise InputError(Message("functions.errors.bad_target", typed=Number(target, exact=True)))
     checks = list(checks_for(Criterion(metric.key, metric, target), evaluation))
-    return spoken(language)(f"functions.verdicts.{judge(checks, rule, confidence).status}")
+    return choose_language(language)(f"functions.verdicts.{judge(checks, rule, confidence).status}")
 
 
 def sample_size(

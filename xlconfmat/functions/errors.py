@@ -1,6 +1,7 @@
 """Which of Excel's errors stands for which cause."""
 
 from xlconfmat.core.messages import InputError, Message
+from xlconfmat.text.language import DEFAULT_LANGUAGE, Language
 
 UNDEFINED = "#DIV/0!"
 UNKNOWN = "#N/A"
@@ -36,8 +37,6 @@ def or_undefined(value: float | None) -> float | str:
 
 def as_cell_message(message: Message) -> Message:
     """The same thing said to someone who writes formulas, and has no flags to pass."""
-    from xlconfmat.text.language import DEFAULT_LANGUAGE, Language
-
     reworded = message.code in Language(DEFAULT_LANGUAGE).entry("functions.reworded")
     params = {
         name: as_cell_message(value) if isinstance(value, Message) else value

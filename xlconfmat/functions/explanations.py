@@ -11,7 +11,6 @@ from xlconfmat.core.messages import Label, Message, listed
 from xlconfmat.core.metrics import CLASS_METRICS, KAPPA, MCC, Average, Metric
 from xlconfmat.core.notes import label_notes
 from xlconfmat.core.worked import figure, metric_name, why_undefined, work_out
-from xlconfmat.functions.arguments import spoken
 from xlconfmat.functions.errors import UNDEFINED, as_cell_message
 from xlconfmat.functions.figures import auc, resolve
 from xlconfmat.functions.headers import Header, first_full_row
@@ -23,6 +22,8 @@ from xlconfmat.functions.ranges import (
     without_error_codes,
 )
 from xlconfmat.readers.names import header_roles
+from xlconfmat.text.language import choose_language
+from xlconfmat.text.worked import worked_line
 
 
 def explain(
@@ -34,9 +35,7 @@ def explain(
     average: Average | None = None,
     match_case: bool = False,
 ) -> str:
-    from xlconfmat.text.worked import worked_line
-
-    t = spoken(language)
+    t = choose_language(language)
     evaluation = evaluate_cases(count_cases(range_truth, range_pred), positive, match_case)
     working = work_out(evaluation, resolve(evaluation, metric, average))
     if working.expression and len(working.expression.names) == 1:
@@ -54,7 +53,7 @@ def check(
     language: str | None = None,
 ) -> str:
     """Whatever this raises is put into words too, by the registry."""
-    t = spoken(language)
+    t = choose_language(language)
     if metric and metric.key == "roc_auc":
         if auc(range_truth, range_pred, positive, match_case) == UNDEFINED:
             return t.say(_undefined(metric, positive))

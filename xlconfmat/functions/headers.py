@@ -27,14 +27,18 @@ def find_header(
     found = first_full_row(columns)
     if found is None or not is_header(found[1]):
         return None
-    top = tuple(column[found[0]] for column in columns)
-    cells = set(top)
+    top, texts = found
+    cells = {column[top] for column in columns}
+    # The usual case, settled without a step of Python for each row.
+    others = (part for column in columns for part in (column[:top], column[top + 1 :]))
+    if all(map(cells.isdisjoint, others)):
+        return Header(texts, (top,))
     rows = enumerate(zip(*columns, strict=True))
     holding = {at: row for at, row in rows if not cells.isdisjoint(row)}
     # "Human" and "AI" are column names, and also the classes of many a detector.
-    if any(_texts(row) != found[1] for row in holding.values()):
+    if any(_texts(row) != texts for row in holding.values()):
         return None
-    return Header(found[1], tuple(holding))
+    return Header(texts, tuple(holding))
 
 
 def first_full_row(columns: Sequence[Column]) -> tuple[int, tuple[str, ...]] | None:

@@ -39,7 +39,7 @@ def cells_of(selected: object) -> Column:
         return rows
     if len(rows) > 1 and len(rows[0]) > 1:
         raise InputError(Message("functions.errors.block", rows=len(rows), columns=len(rows[0])))
-    return list(chain.from_iterable(rows))
+    return rows[0] if len(rows) == 1 else [row[0] for row in rows]
 
 
 def is_error_code(value: object) -> bool:

@@ -17,8 +17,9 @@ from xlconfmat.core import metrics
 from xlconfmat.core.messages import InputError, Message
 from xlconfmat.core.metrics import Metric
 from xlconfmat.functions import decisions, explanations, figures, tables
-from xlconfmat.functions.arguments import is_range, read_argument, spoken
+from xlconfmat.functions.arguments import is_range, read_argument
 from xlconfmat.functions.errors import as_cell_message, excel_error
+from xlconfmat.text.language import choose_language
 
 PREFIX = "CONFMAT_"
 
@@ -95,10 +96,10 @@ def _is_left_out(raw: object) -> bool:
 
 
 def _in_words(error: InputError, language: object) -> str:
-    t = spoken(None)
+    t = choose_language(None)
     with suppress(InputError):
         code = read_argument("language", language)
-        t = spoken(code if isinstance(code, str) else None)
+        t = choose_language(code if isinstance(code, str) else None)
     name = t.entry("functions.error_names").get(excel_error(error), excel_error(error))
     return t("functions.check.error", error=name, reason=as_cell_message(error.message))
 

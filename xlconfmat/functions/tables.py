@@ -7,7 +7,7 @@ from xlconfmat.core.evaluation import cell_of
 from xlconfmat.core.labels import as_text
 from xlconfmat.core.metrics import F1, PRECISION, RECALL, SPECIFICITY
 from xlconfmat.core.worked import metric_name
-from xlconfmat.functions.arguments import Layout, spoken
+from xlconfmat.functions.arguments import Layout
 from xlconfmat.functions.errors import or_undefined
 from xlconfmat.functions.ranges import (
     check_lengths,
@@ -16,6 +16,7 @@ from xlconfmat.functions.ranges import (
     select,
     without_error_codes,
 )
+from xlconfmat.text.language import choose_language
 
 Table = list[list[float | str]]
 
@@ -31,7 +32,7 @@ def matrix(
     match_case: bool = False,
     language: str | None = None,
 ) -> Table:
-    t = spoken(language)
+    t = choose_language(language)
     evaluation = evaluate_cases(count_cases(range_truth, range_pred), positive, match_case)
     classes, cells = evaluation.labelling.shown_classes, evaluation.matrix.cells
     table: Table = [[t(f"functions.tables.{layout}"), *classes]]
@@ -48,7 +49,7 @@ def report(
     match_case: bool = False,
     language: str | None = None,
 ) -> Table:
-    t = spoken(language)
+    t = choose_language(language)
     evaluation = evaluate_cases(count_cases(range_truth, range_pred), positive, match_case)
     counts = evaluation.matrix
     table: Table = [[*map(t, REPORT_HEADINGS), *(t.say(metric_name(m)) for m in REPORT_METRICS)]]
@@ -65,7 +66,7 @@ def mistakes(
     match_case: bool = False,
     language: str | None = None,
 ) -> Table:
-    t = spoken(language)
+    t = choose_language(language)
     ids = None if range_id is None else without_error_codes(range_id)
     if ids is not None:
         check_lengths([range_truth, ids])

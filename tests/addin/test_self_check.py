@@ -1,0 +1,40 @@
+from io import BytesIO
+
+import pytest
+from openpyxl import load_workbook
+from pyopenvba.formula._calc import nodes
+from pyopenvba.formula._calc.parser import parse
+
+from tests.support.cell_values import about
+from tests.support.vba_host import AddinHost, CellError
+from xlconfmat.functions.registry import FUNCTIONS
+from xlconfmat.starter.self_check import FIRST_TRIAL_ROW, addin_self_check
+from xlconfmat.text.language import LANGUAGES, Language
+
+
+def evaluate(host, node):
+    """The interpreter cannot call a macro from a cell, so this does."""
+    if isinstance(node, nodes.Call):
+        arguments = [evaluate(host, argument) for argument in node.args]
+        if node.name != "INDEX":
+            return host.call(node.name, *arguments)
+        table, row, column = arguments
+        rows = table if isinstance(table[0], list) else [table]
+        return rows[int(row) - 1][int(column) - 1]
+    if isinstance(node, nodes.AreaReference | nodes.AxisReference):
+        return host.range(nodes.render(node))
+    return None if isinstance(node, nodes.Missing) else node.value
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_the_add_in_gives_every_expected_value_of_its_self_check(addin, call_udf, tmp_path, code):
+    content = addin_self_check(Language(code))
+    (tmp_path / "check.xlsx").write_bytes(content)
+    host = AddinHost(addin, call_udf, tmp_path / "check.xlsx")
+    book = load_workbook(BytesIO(content))
+    for result, expected in book.active.iter_rows(FIRST_TRIAL_ROW, None, 4, 5):
+        wanted = CellError(expected.value) if expected.data_type == "e" else about(expected.value)
+        assert evaluate(host, parse(result.value.text[1:])) == wanted, result.value.text
+    assert {name for _, name, _ in host.machine.calls} == set(FUNCTIONS)
+    # A name of the workbook could hide the add-in's function.
+    assert not book.defined_names

@@ -1,0 +1,77 @@
+"""What the ribbon's buttons do: a report on the selected cells, as a new file."""
+
+import webbrowser
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path, PureWindowsPath
+
+import xlwings as xw
+
+from xlconfmat.api import evaluate_cases
+from xlconfmat.core.cases import Cases
+from xlconfmat.core.messages import InputError, Message
+from xlconfmat.functions.errors import as_cell_message
+from xlconfmat.functions.ranges import without_error_codes
+from xlconfmat.readers import ColumnChoiceNeeded, ReadOptions, read_cells
+from xlconfmat.readers.table import Grid
+from xlconfmat.settings import Settings
+from xlconfmat.text.language import choose_language
+
+Block = Sequence[Sequence[object]]
+
+
+def make_report(
+    kind: str,
+    first: Block,
+    second: Block,
+    first_row: float,
+    book: str,
+    sheet: str,
+    book_folder: str | None,
+    usual_folder: str,
+) -> list[object]:
+    """Whether it worked, then the new file's path or the reason why there is none."""
+    t = choose_language()
+    try:
+        cases = _selected_cases([first] if second == [[None]] else [first, second], int(first_row))
+        settings = Settings(lang=t.code, test_set=f"{book} ({sheet})")
+        result = evaluate_cases(cases, settings)
+        write = result.to_html if kind == "html" else result.to_excel
+        stem = PureWindowsPath(book).stem
+        try:
+            # A workbook that is new, or that lives online, has no folder here.
+            beside = book_folder if book_folder and Path(book_folder).is_dir() else usual_folder
+            path = write(_unused_path(Path(beside), stem, kind))
+        except InputError:
+            path = write(_unused_path(Path(usual_folder), stem, kind))
+    except InputError as error:
+        return [False, t.say(as_cell_message(error.message))]
+    if kind == "html":
+        webbrowser.open(path.absolute().as_uri())
+    return [True, str(path)]
+
+
+# xlwings would take the type hints for converters.
+make_report.__annotations__ = {}
+xw.arg("first", ndim=2)(xw.arg("second", ndim=2)(make_report))
+
+
+def _selected_cases(blocks: Sequence[Block], first_row: int) -> Cases:
+    rows = [
+        without_error_codes([cell for part in parts for cell in part])
+        for parts in zip(*blocks, strict=True)
+    ]
+    if len(rows[0]) < 2:
+        raise InputError(Message("addin.ribbon.select"))
+    grid = Grid(rows, range(first_row, first_row + len(rows)))
+    try:
+        return read_cells(grid, ReadOptions())
+    except ColumnChoiceNeeded:
+        if len(rows[0]) > 2:
+            raise InputError(Message("addin.ribbon.select")) from None
+    return read_cells(grid, ReadOptions(truth="1", pred=("2",)))
+
+
+def _unused_path(folder: Path, stem: str, kind: str) -> Path:
+    names = (f"{stem}{f' ({n})' * (n > 1)}.report.{kind}" for n in count(1))
+    return next(folder / name for name in names if not (folder / name).exists())
