@@ -90,7 +90,8 @@ def test_the_question_lists_the_columns_and_survives_pickling(read_text):
 @pytest.mark.parametrize("pair", [("Avant", "Après"), ("avant", "APRES"), ("A", "b"), ("1", "2")])
 def test_columns_can_be_given_by_name_letter_or_number(read_text, pair):
     assert (
-        counts(read_text("Lot 3\n\nAvant,Après\n" + BODY, truth=pair[0], pred=pair[1:])) == COUNTS
+        counts(read_text("Lot 3\nModèle,v2\n\nAvant,Après\n" + BODY, truth=pair[0], pred=pair[1:]))
+        == COUNTS
     )
 
 

@@ -39,6 +39,7 @@ SAME_TABLE = {
     "words under the header": "Image,Vérité,Prédiction\nnom,classe,classe\n" + WITH_IDS,
     "header in two languages": "truth,pred\nvérité,prédiction\n" + BODY,
     "ruler under the header": "truth,pred\n-----,----\n" + BODY,
+    "row of units": "truth,pred,score\n,,%\n" + BODY,
     "pandas index": ",truth,pred\n" + WITH_IDS,
 }
 
@@ -133,6 +134,18 @@ def test_a_header_repeated_by_pasting_two_exports_is_left_out_and_noted(read_tex
     assert codes(cases) == ["repeated_header"]
 
 
+def test_a_second_header_in_other_words_is_left_out_too(read_text):
+    assert counts(read_text("truth,pred\na,a\nAttendu,Obtenu\nb,a\n")).total() == 2
+
+
+def test_an_unanswered_last_case_is_not_taken_for_a_cut(read_text):
+    assert counts(read_text("truth,pred\na,a\nb,a\nb,"))["b", None] == 1
+
+
+def test_cases_of_a_new_class_under_a_remark_are_kept(read_text):
+    assert counts(read_text("id,truth,pred\n1,a,a\n\nLot des oiseaux\n2,c,c\n"))["c", "c"] == 1
+
+
 def test_labels_that_equal_the_column_names_are_not_a_repeated_header(read_text):
     cases = read_text("A,B\nA,A\nA,B\nB,B\n", truth="1", pred=("2",), header=True)
     assert counts(cases) == {("A", "A"): 1, ("A", "B"): 1, ("B", "B"): 1}
@@ -154,7 +167,7 @@ def test_scores_may_have_decimal_commas_or_percent_signs(read_text):
     assert [math.isnan(score) for score in scores[6:]] == [True] * 3
 
 
-@pytest.mark.parametrize("cell", ["high", "inf", "1_0", "1e999", "0x10", "1,2,3"])
+@pytest.mark.parametrize("cell", ["high", "inf", "1_0", "1e999", "0x10", "1,2,3", "1e99999"])
 def test_other_text_among_the_scores_is_refused_with_its_row(read_text, cell):
     with refused("bad_score", "Row 4 of the column “p”", cell):
         read_text(f"truth;pred;p\na;a;0,5\n\nb;a;{cell}\nb;b;0,1\n", score=("p",))
@@ -201,6 +214,12 @@ def test_a_count_column_that_was_not_asked_for_is_pointed_out(read_text):
         ('truth,pred\na,a\na,"b', "open_quote", "row 3"),
         ("note,truth,pred\nok,a,a\nwell, yes,a,b\n", "long_row", "Row 3 has 4 cells"),
         ("truth,pred\na,a\na," + "x" * 5_000_000 + "\n", "giant_cell", "Row 3"),
+        ("id,truth,pred\n1,cat,cat\n2,dog,cat\n3,do", "cut_short", "“3” and “do”"),
+        ("truth,pred\na,a\npred,truth\na,b\n", "moved_columns", "“pred” and “truth”"),
+        ("id,truth,pred\n1,a,a\ntruth,pred,id\na,b,2\n", "moved_columns", "“pred” and “id”"),
+        ("truth,pred" + ",x" * 20_000 + "\na,a\n", "too_many_columns", "16,384"),
+        ("cat,cat\ndog,dog\ntruth,pred\nyak,yak\n", "cases_above_header", "row 3"),
+        ("a,b\ntruth,pred\na,a\nb,a\n", "cases_above_header", "row 2"),
         ("", "empty_file", "results.csv"),
         ("<html><table><tr><td>a</td></tr></table>", "markup_file", "web page"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "unknown_format", "results.csv"),

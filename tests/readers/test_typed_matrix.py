@@ -18,6 +18,8 @@ TITLED = {
     "totals": "Prédit \\ Réel;chat;chien;Total\nchat;15;7;22\nchien;6;10;16\nTotal;21;17;38\n",
     "rates": "Prédit \\ Réel;chat;chien;Précision\nchat;15;7;68 %\nchien;6;10;63 %\nRappel;71 %\n",
     "named cells": "Prédit \\ Réel;chat;chien\nchat;VP = 15;FP = 7\nchien;6 (FN);10 (VN)\n",
+    "spacer column": "Prédit \\ Réel;chat;;chien\nchat;15;;7\nchien;6;;10\n",
+    "shares under counts": "Prédit \\ Réel;chat;chien\nchat;15;7\n;71 %;41 %\nchien;6;10\n",
     "another order": "Prédit \\ Réel;chat;chien\nchien;6;10\nchat;15;7\n",
 }
 

@@ -85,6 +85,18 @@ def test_typed_cells_become_their_plain_text(path):
     assert cases.records == [("1", "1"), ("TRUE", "1.5"), ("2024-01-31", "007"), (None, "a")]
 
 
+def test_rows_of_zeros_are_not_empty_rows(path):
+    rows = [
+        ("id", "truth", "pred"),
+        (1, 1, 1),
+        (2, 0, 1),
+        (),
+        ("Seconde série de tests",),
+        (0, 0, 0),
+    ]
+    assert counts(read(write_workbook(path, Data=rows)))["0", "0"] == 1
+
+
 def test_a_label_merged_down_several_rows_belongs_to_each(path):
     book = openpyxl.load_workbook(write_workbook(path, Data=TABLE))
     book.active.merge_cells("A2:A6")

@@ -7,7 +7,7 @@ from xlconfmat.core.messages import InputError
 from xlconfmat.readers import own_report
 from xlconfmat.readers.opening import open_workbook
 from xlconfmat.readers.origin import Origin, Scratch
-from xlconfmat.readers.table import filled_cells
+from xlconfmat.readers.table import is_blank
 
 SUFFIXES = frozenset(
     {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"}
@@ -27,7 +27,7 @@ def sheet_names(path: Path) -> list[str]:
         # The other sheets of a report are about its cases.
         if own_report.is_own(book):
             return [sheet] if (sheet := own_report.data_sheet(book)) else []
-        return [name for name in book.visible if any(map(filled_cells, book.grid(name).rows))]
+        return [name for name in book.visible if not all(map(is_blank, book.grid(name).rows))]
 
 
 def is_own_output(path: Path) -> bool:

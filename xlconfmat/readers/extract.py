@@ -15,7 +15,7 @@ from xlconfmat.readers import strays
 from xlconfmat.readers.columns import Selection, distinct_titles
 from xlconfmat.readers.ids import id_texts
 from xlconfmat.readers.numbers import UnreadableNumber, read_count, read_score
-from xlconfmat.readers.table import Cells, Column, Table, filled_cells
+from xlconfmat.readers.table import Cells, Column, Table, filled_cells, is_blank
 
 T = TypeVar("T")
 
@@ -75,7 +75,7 @@ def case_rows(
     """The rows that are cases, their numbers, and notes on the rows that are not."""
     rows, lines = table.body.rows, table.body.lines
     end = len(rows)
-    while end and not (any(cell != "" for cell in rows[end - 1]) and filled_cells(rows[end - 1])):
+    while end and is_blank(rows[end - 1]):
         end -= 1
     notes = []
     if table.may_have_footer:
@@ -83,13 +83,15 @@ def case_rows(
         head = rows[: min(start, strays.TAIL)]
         footer = strays.footer_length(rows[start:end], head, selection)
         notes = strays.footer_notes(rows[end - footer : end])
+        if table.width and table.body.ends_abruptly and not footer:
+            strays.check_ending(rows[start:], table.width)
         end -= footer
     rows, lines = rows[:end], lines[:end]
     if table.width and rows and max(map(len, rows)) > table.width:
         for line, cells in zip(lines, rows, strict=True):
             check_width(cells, line, table.width)
     if not selection.labels:
-        kept = [bool(filled_cells(cells)) for cells in rows]
+        kept = [not is_blank(cells) for cells in rows]
         return list(compress(rows, kept)), list(compress(lines, kept)), notes
 
     firsts = _values(rows, selection.labels[0])
@@ -97,7 +99,7 @@ def case_rows(
     kept = [True] * len(rows)
     if None in texts.values():
         kept = [
-            texts[first] is not None or bool(filled_cells(cells))
+            texts[first] is not None or not is_blank(cells)
             for first, cells in zip(firsts, rows, strict=True)
         ]
     if strays.suspect_labels(texts.values(), table, selection):

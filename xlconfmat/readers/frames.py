@@ -28,7 +28,11 @@ def read_frame(frame: object, options: ReadOptions) -> Cases:
         raise InputError(Message("reading.not_a_frame", kind=type(frame).__name__)) from None
     except nw.exceptions.DuplicateError:
         raise InputError(Message("reading.frame_names")) from None
-    selection = _choose(data, options)
+    names = list(map(str, data.columns))
+    if data.implementation.is_spark_like():
+        # Spark reads a name with a point in it as a path into a structure.
+        data = nw.from_native(data.to_native().toDF(*(f"c{at}" for at in range(len(names)))))
+    selection = _choose(data, names, options)
     keys = [*selection.labels, *selection.by]
     values = _grouped(data, [*keys, *selection.score, *filter(None, [selection.count])], selection)
 
@@ -59,9 +63,8 @@ def read_frame(frame: object, options: ReadOptions) -> Cases:
     return replace(cases, scores=_scores(selection, counted, scores, sizes)) if scores else cases
 
 
-def _choose(data: Any, options: ReadOptions) -> Selection:
+def _choose(data: Any, names: Sequence[str], options: ReadOptions) -> Selection:
     """Rows are fetched only if the names alone do not settle the columns."""
-    names = list(map(str, data.columns))
     try:
         return choose_columns(named_table(names, Grid([], [])).columns, options)
     except ColumnChoiceNeeded:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import TypeAlias
 
@@ -12,11 +13,12 @@ from xlconfmat.core.messages import InputError, Message, listed
 from xlconfmat.readers.columns import position
 from xlconfmat.readers.names import Meaning, is_subheading, meaning, words
 from xlconfmat.readers.options import ReadOptions
-from xlconfmat.readers.table import WINDOW, Cells, Grid, Table, describe, filled_cells
+from xlconfmat.readers.table import WINDOW, Cells, Grid, Table, describe, filled_cells, is_blank
 
 # The text of a row's filled cells, by column.
 Filled: TypeAlias = dict[int, str]
 
+MAX_COLUMNS = 16_384
 _MAX_HEADER_DEPTH = 100
 _GIVEN_WEIGHT = 4
 _WEIGHTS = {
@@ -34,12 +36,14 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
     """Split a grid into what stands above the cases, and the cases."""
     window = _window(grid.rows)
     places, rows = list(window), list(window.values())
+    if max(map(len, rows), default=0) > MAX_COLUMNS:
+        raise InputError(Message("reading.too_many_columns", limit=MAX_COLUMNS))
     if not rows:
         return Table((), replace(grid, rows=[], lines=[]))
     notes: tuple[Message, ...] = ()
     header = None if options.header is False else _named_header(rows, options)[1]
     if header is None:
-        header, first = _unnamed_header(rows, options)
+        header, first = _unnamed_header(rows, places, options)
         if options.header is None:
             key = "reading.no_header" if header is None else "reading.header_assumed"
             notes = (
@@ -51,7 +55,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
     upper: Filled = {}
     lower = {} if header is None else rows[header]
     if header is not None and _continues_header(rows, header):
-        upper, lower, header, first = lower, rows[first], first, first + 1
+        upper, lower, header, first = _spread(lower, rows[first]), rows[first], first, first + 1
     elif header and places[header - 1] == places[header] - 1:
         upper = _completing(rows[header - 1], lower, rows[first:])
 
@@ -62,7 +66,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
             values[at].append(text)
     columns = []
     for at in sorted({*lower, *upper, *values}):
-        parts = _name_parts(upper, lower, at)
+        parts = _name_parts(upper.get(at), lower.get(at))
         columns.append(describe(at, " ".join(parts), values[at], parts))
     spanned = grid.rows[start - 1 - bool(upper) : start] if lower else []
     return Table(
@@ -70,6 +74,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
         replace(grid, rows=grid.rows[start:], lines=grid.lines[start:]),
         above=tuple(grid.rows[at] for at in places if at < start),
         width=_width(grid, spanned or [grid.rows[at] for at in places[first:]]),
+        header_line=grid.lines[start - 1] if start else 0,
         may_have_footer=True,
         notes=notes,
     )
@@ -81,7 +86,7 @@ def header_strength(rows: Sequence[Cells], options: ReadOptions) -> int:
 
 
 def _window(rows: Sequence[Cells]) -> dict[int, Filled]:
-    filled = ((at, filled_cells(cells)) for at, cells in enumerate(rows))
+    filled = ((at, filled_cells(cells)) for at, cells in enumerate(rows) if not is_blank(cells))
     return dict(islice(((at, row) for at, row in filled if row), WINDOW))
 
 
@@ -102,22 +107,37 @@ def _named_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int, in
     asked = (options.truth, *options.pred, options.id, options.count, *options.score)
     given = {words(name) for name in asked if name}
     usual = _usual_width(rows)
-    holders = defaultdict(list)
+    # Rows that are alike share a kind: a header pasted twice does not make labels of its names.
+    firsts: dict[object, int] = {}
+    kinds = [
+        firsts.setdefault(tuple((column, text.casefold()) for column, text in row.items()), at)
+        for at, row in enumerate(rows)
+    ]
+    holders = defaultdict(set)
     for at, row in enumerate(rows):
         for text in row.values():
-            holders[text].append(at)
+            holders[text].add(at)
+
+    @cache
+    def names_both(at: int) -> bool:
+        return {Meaning.TRUTH, Meaning.PREDICTION} <= set(map(meaning, rows[at].values()))
 
     def is_label(text: str, column: int, at: int) -> bool:
         """A value that comes back in the table is a label, even if it is "real" or "human"."""
         return any(
-            (to > at + 1 or (to < at - 1 and rows[to].get(column) == text))
-            and not _alike(rows[to], rows[at])
+            kinds[to] != at
+            and not names_both(to)
+            and (to > at + 1 or (to < at - 1 and rows[to].get(column) == text))
             for to in holders[text]
         )
 
     best: tuple[int, int | None] = (0, None)
     table_began = False
     for at, row in enumerate(rows[:_MAX_HEADER_DEPTH]):
+        if best[1] is not None and at > best[1] + 1 and names_both(best[1]):
+            break
+        if kinds[at] != at:
+            continue
         names = [text for column, text in row.items() if not is_label(text, column, at)]
         is_case = table_began and len(names) < len(row)
         table_began = table_began or len(row) >= usual
@@ -127,13 +147,6 @@ def _named_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int, in
         if convincing and strength > best[0]:
             best = (strength, at)
     return best
-
-
-def _alike(first: Filled, second: Filled) -> bool:
-    return first == second or (
-        first.keys() == second.keys()
-        and all(words(text[:100]) == words(second[at][:100]) for at, text in first.items())
-    )
 
 
 def _weigh(names: Sequence[str], given: set[tuple[str, ...]]) -> dict[object, int]:
@@ -147,7 +160,9 @@ def _weigh(names: Sequence[str], given: set[tuple[str, ...]]) -> dict[object, in
     return weights
 
 
-def _unnamed_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int | None, int]:
+def _unnamed_header(
+    rows: Sequence[Filled], places: Sequence[int], options: ReadOptions
+) -> tuple[int | None, int]:
     """The header, if there is one, and the first case, told apart by their values alone."""
     usual = _usual_width(rows)
     wide = next(at for at, row in enumerate(rows) if len(row) >= min(usual, max(2, usual - 1)))
@@ -163,13 +178,17 @@ def _unnamed_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int |
     ]
     first = is_case.index(True) if True in is_case else len(rows)
     full = [at for at in range(wide, first) if len(labels[at]) == len(used)]
+    # Export details stand apart from the table, if anything does.
+    gaps = [at for at in full[1:] if places[at] - places[at - 1] > 1]
+    if gaps and places[-1] - places[gaps[-1]] < 2 * (len(rows) - 1 - gaps[-1]):
+        full = full[full.index(gaps[-1]) :]
     if options.header is False:
         return None, min([*full[:1], first, len(rows) - 1])
     if not full:
         first = min(first, len(rows) - 1)
         return (first, first + 1) if options.header else (None, first)
     # Where other rows hold labels seen nowhere else, the top one may be such a case too.
-    doubtful = is_case[first:].count(False) > 1 or first == len(rows)
+    doubtful = is_case[first:].count(False) > 1 or first == len(rows) or len(full) > 1
     if options.header is None and doubtful and len(given) > 1 and None not in given:
         texts = [rows[full[0]][at] for at in used]
         raise InputError(Message("reading.header_unclear", cells=listed(texts)))
@@ -183,7 +202,8 @@ def _continues_header(rows: Sequence[Filled], header: int) -> bool:
     top, row = rows[header], rows[header + 1]
     named = [at for at, name in top.items() if meaning(name) not in (None, Meaning.ID)]
     under = [row[at] for at in named if at in row] or list(row.values())
-    if len(row) < 2 or not all(map(is_subheading, under)):
+    is_unit = len(row) == 1 and not words(under[0][:100])
+    if (len(row) < 2 and not is_unit) or not all(map(is_subheading, under)):
         return False
     later = {
         text.casefold() for case in rows[header + 2 :] if case != row for text in case.values()
@@ -197,16 +217,17 @@ def _completing(above: Filled, header: Filled, cases: Sequence[Filled]) -> Fille
     if len(above) == 1 and min(above) <= min(header):
         return {}  # a title
     upper = {at: above.get(at, "") for row in cases for at in row}
-    return upper | {
-        at: _spanning(above, at) if repeats[name] > 1 else "" for at, name in header.items()
-    }
+    spread = _spread(above, header)
+    return upper | {at: spread[at] if repeats[name] > 1 else "" for at, name in header.items()}
 
 
-def _spanning(row: Filled, column: int) -> str:
-    """A merged cell holds its text in its first column only."""
-    return row[max(starts)] if (starts := [at for at in row if at <= column]) else ""
+def _spread(row: Filled, over: Filled) -> Filled:
+    """A merged cell holds its text in its first column only: give it to those under it too."""
+    spread, text = {}, ""
+    for at in sorted({*row, *over}):
+        spread[at] = text = row.get(at, text)
+    return spread
 
 
-def _name_parts(upper: Filled, lower: Filled, column: int) -> tuple[str, ...]:
-    parts = (_spanning(upper, column) if column in lower else upper.get(column), lower.get(column))
-    return tuple(dict.fromkeys(part for part in parts if part and part.strip(":-=")))
+def _name_parts(*texts: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text for text in texts if text and text.strip(":-=%")))

@@ -16,7 +16,8 @@ from xlconfmat.readers.table import Cells, Grid, Table, named_table
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_DOCUMENT_MB = 100
-MAX_KEYS = 2_000
+# Objects that share no keys would make a vast, empty table.
+_MAX_CELLS = 30_000_000
 _MAX_DEPTH = 4
 
 _OPENING = re.compile(r'\s*(\{\s*"|\[\s*[\[{])')
@@ -54,7 +55,7 @@ def json_lines(origin: Origin, encoding: str) -> Iterator[tuple[int, dict[str, o
 def records_table(records: Iterable[tuple[int, dict[str, object]]], origin: Origin) -> Table:
     numbered = dict(records)
     names = list(dict.fromkeys(chain.from_iterable(numbered.values())))
-    if len(names) > MAX_KEYS:
+    if len(names) * len(numbered) > _MAX_CELLS:
         raise InputError(Message("reading.json_shape", file=Label(origin.name)))
     rows = [list(map(record.get, names)) for record in numbered.values()]
     return named_table(names, Grid(rows, list(numbered)))
@@ -132,8 +133,8 @@ def _by_key(value: dict[str, Any]) -> list[Any]:
     inner = list(dict.fromkeys(chain.from_iterable(value.values())))
     named = [sum(meaning(key) not in (None, Meaning.ID) for key in keys) for keys in (value, inner)]
     if named[0] > named[1] or (named[0] == named[1] and len(inner) > len(value)):
-        columns = islice(value.items(), MAX_KEYS + 1)
-        value = dict(columns)
+        if len(value) * len(inner) > _MAX_CELLS // 10:
+            return []
         return [{name: column.get(key) for name, column in value.items()} for key in inner]
     return [{"id": key} | item for key, item in value.items()]
 

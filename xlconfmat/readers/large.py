@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from xlconfmat.core.cases import Cases, Rows, Scores
@@ -113,8 +114,8 @@ def _scores(
         FROM {loaded.numbered} r JOIN {loaded.groups} g ON {loaded.same_keys}"""
     )
     record_of = np.asarray(counted.record_of, dtype=np.intp)
-    order = np.argsort(found["place"], kind="stable")
-    order = order[record_of[found["grp"][order]] != LEFT_OUT]
+    order = np.flatnonzero(record_of[found["grp"]] != LEFT_OUT)
+    order = order[np.argsort(found["place"][order], kind="stable")]
     groups = found.pop("grp")[order]
     values = np.column_stack([found.pop(f"s{at}")[order] for at in range(len(names))])
     weight = np.asarray(counted.weight_of, dtype=np.int64)[groups]
@@ -126,7 +127,7 @@ def _extremes(scores: Scores, records: int) -> NDArray[np.intp]:
     """For each record, the rows with the highest scores and, with one column, the lowest."""
     import numpy as np
 
-    top = np.fmax.reduce(scores.values, axis=1)
+    top = reduce(np.fmax, scores.values.T)
     known = np.flatnonzero(~np.isnan(top))
     # NumPy sorts small integers in linear time.
     record = scores.record[known].astype(np.min_scalar_type(records))

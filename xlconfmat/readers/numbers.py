@@ -10,7 +10,7 @@ from xlconfmat.core.messages import InputError, Label, Message
 MAX_COUNT = 10**12
 
 _MISSING = frozenset({"na", "n/a", "nan", "null", "none", "-", "–", "—"})
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([ '’.,])[0-9]{3}(?:\1[0-9]{3})*")
 
 
@@ -41,7 +41,7 @@ def read_score(value: object) -> float:
     if _DECIMAL.fullmatch(number):
         # Moving the point, unlike dividing by 100, makes 57 % the very float that 0.57 is.
         mantissa, _, power = number.lower().partition("e")
-        score = float(f"{mantissa}e{int(power[:9] or 0) - 2 * text.endswith('%')}")
+        score = float(f"{mantissa}e{int(power or 0) - 2 * text.endswith('%')}")
         if math.isfinite(score):
             return score
     raise UnreadableNumber("reading.bad_score", text)

@@ -16,6 +16,7 @@ from xlconfmat.readers.delimited import read_grid, split_single_column
 from xlconfmat.readers.heading import find_table
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.origin import Origin, Scratch
+from xlconfmat.readers.strays import check_above
 from xlconfmat.readers.table import Grid, Table
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def open_table(
             _parquet_table(origin, scratch) if origin.is_parquet else _text_table(origin, options)
         )
         selection = choose_columns(table.columns, options, needed)
+    check_above(table, selection)
     notes = [*table.notes, *_formula_notes(table, selection)]
     return Opened(origin, replace(table, notes=tuple(notes)), selection)
 
@@ -79,6 +81,9 @@ def _text_table(origin: Origin, options: ReadOptions) -> Table:
     if not json_records.is_json(origin, encoding):
         with origin.text(encoding) as text:
             grid = read_grid(text, options, limit)
+        if not limit:
+            content = origin.head.decode(encoding).rstrip(f" \t{grid.delimiter}")
+            grid = replace(grid, ends_abruptly=not content.endswith(("\n", "\r")))
         table = find_table(grid if limit else split_single_column(grid, options), options)
         if not (limit and table.body.rows):
             return table

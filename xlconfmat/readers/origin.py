@@ -14,8 +14,9 @@ from typing import BinaryIO, TextIO
 
 from xlconfmat.core.messages import InputError, Label, Message
 
-# From this size on, a text file is counted by DuckDB, whose start-up it then repays.
+# From either size on, a text file is counted by DuckDB, whose start-up it then repays.
 LARGE_BYTES = 2_000_000
+LARGE_LINES = 150_000
 BLOCK = 1 << 20
 STANDARD_INPUT = Path("-")
 
@@ -50,7 +51,7 @@ class Origin:
                 sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
             )
             self.head = file.read(max(LARGE_BYTES, BLOCK))
-            self.is_large = len(self.head) >= LARGE_BYTES
+            self.is_large = len(self.head) >= LARGE_BYTES or self.head.count(b"\n") > LARGE_LINES
             if self.is_large and (path == STANDARD_INPUT or not path.is_file()):
                 self._spool(file, scratch)
         if not self.head:

@@ -16,6 +16,7 @@ from xlconfmat.readers.names import Meaning
 from xlconfmat.readers.opening import open_table, open_workbook, text_encoding
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.origin import Origin, Scratch
+from xlconfmat.readers.strays import check_above
 from xlconfmat.readers.table import Grid, Table
 
 # A matrix has a row for each class, so anything longer is not one.
@@ -54,6 +55,7 @@ def read_cells(grid: Grid, options: ReadOptions) -> Cases:
     """The cases in rows of raw values, such as a selection in Excel, with or without a header."""
     table = find_table(grid, options)
     selection = choose_columns(table.columns, options)
+    check_above(table, selection)
     return _annotated(_small_cases(table, selection), table, selection)
 
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
 from xlconfmat.core.labels import label_key, numeric_value, plain
-from xlconfmat.core.messages import Message, listed
+from xlconfmat.core.messages import InputError, Message, listed
 from xlconfmat.readers.columns import Selection
-from xlconfmat.readers.table import Cells, Table, filled_cells, text_at
+from xlconfmat.readers.names import Meaning, is_subheading, meaning
+from xlconfmat.readers.table import Cells, Table, filled_cells, is_blank, text_at
 
 # A row's truth and predictions, through `as_text`.
 Labels: TypeAlias = tuple[str | None, ...]
@@ -16,6 +17,7 @@ Labels: TypeAlias = tuple[str | None, ...]
 # A footer is judged against this many rows at the end of the table, and as many at its start.
 TAIL = 1000
 _MAX_FOOTER = 20
+_MOVED = "reading.moved_columns"
 # A lone cell under this many empty rows is a stray, whatever it holds.
 FAR = 3
 
@@ -37,7 +39,7 @@ _SIGN_OFF = re.compile(
 
 def footer_length(tail: Sequence[Cells], head: Sequence[Cells], selection: Selection) -> int:
     """How many of the last rows of a table, given in `tail`, are totals or remarks."""
-    places = [at for at in range(len(tail)) if any(tail[at]) and filled_cells(tail[at])]
+    places = [at for at, cells in enumerate(tail) if not is_blank(cells)]
     length = 0
     for start in reversed(places[1:][-_MAX_FOOTER:]):
         gaps = start - places[0] - places.index(start)
@@ -68,6 +70,27 @@ def footer_notes(footer: Sequence[Cells]) -> list[Message]:
     return [Message("reading.totals_row", count=len(texts), rows=listed(texts))] if texts else []
 
 
+def check_above(table: Table, selection: Selection) -> None:
+    """Refuse to skip cases as if they were titles: sorting a sheet can sink its header."""
+    known = {label_key(text) for column in selection.labels for text in column.samples}
+    usual = agreed = 0
+    for cells in table.above[:-1] if len(selection.labels) > 1 else ():
+        labels = [text_at(cells, column.index) or "" for column in selection.labels]
+        if all(labels) and not all(map(is_subheading, labels)):
+            keys = set(map(label_key, labels))
+            usual += keys <= known
+            agreed += len(keys) == 1 and not keys <= known
+    if usual + agreed > 1 or 0 < usual == len(table.above) - 1:
+        raise InputError(Message("reading.cases_above_header", row=str(table.header_line)))
+
+
+def check_ending(tail: Sequence[Cells], width: int) -> None:
+    """Refuse a text that stops short of a line end, in the only row that lacks cells."""
+    *others, last = [cells for cells in tail if not is_blank(cells)] or [()]
+    if len(others) > 1 and last is tail[-1] and len(last) < width <= min(map(len, others)):
+        raise InputError(Message("reading.cut_short", cells=listed(filled_cells(last).values(), 3)))
+
+
 def stray_labels(
     found: Collection[Labels], table: Table, selection: Selection
 ) -> dict[Labels, str]:
@@ -76,21 +99,39 @@ def stray_labels(
         _row_keys([text_at(cells, column.index) for column in selection.labels])
         for cells in table.above
     }
+    names = {label_key(column.name) for column in table.columns if column.name}
     suspects = {}
     for labels in found:
-        if labels[0] is not None and _row_keys(labels) in heading:
+        keys = _row_keys(labels)
+        if labels[0] is None:
+            continue
+        if keys in heading or _meanings(labels) == [Meaning.TRUTH, Meaning.PREDICTION]:
             suspects[labels] = "reading.repeated_header"
+        elif len(set(keys)) > 1 and names.issuperset(keys) and any(_meanings(labels)):
+            suspects[labels] = _MOVED
         elif _is_subtotal(labels):
             suspects[labels] = "reading.subtotal_rows"
     # A column named "A" may well hold the label A, and "Total" can be a class.
     known = {key for labels in found if labels not in suspects for key in _row_keys(labels)}
-    return {labels: key for labels, key in suspects.items() if _row_keys(labels)[0] not in known}
+    strays = {labels: key for labels, key in suspects.items() if _row_keys(labels)[0] not in known}
+    for labels, key in strays.items():
+        if key == _MOVED:
+            raise InputError(Message(key, cells=listed(filter(None, labels))))
+    return strays
 
 
 def suspect_labels(firsts: Collection[str | None], table: Table, selection: Selection) -> bool:
     """A quick test, on the first label column alone, of whether `stray_labels` could find any."""
-    above = _keys(table.above, [selection.labels[0].index])
-    return any(text and (label_key(text) in above or "tota" in text.casefold()) for text in firsts)
+    above = _keys(table.above, [column.index for column in table.columns])
+    return any(
+        label_key(text) in above or "tota" in text.casefold() or meaning(text) is Meaning.TRUTH
+        for text in firsts
+        if text and table.may_have_footer
+    )
+
+
+def _meanings(labels: Labels) -> list[Meaning | None]:
+    return [meaning(text or "") for text in labels]
 
 
 def stray_notes(strays: Mapping[Labels, str], rows: Mapping[Labels, int]) -> list[Message]:
@@ -124,9 +165,11 @@ def _keys(rows: Sequence[Cells], columns: Sequence[int]) -> set[str]:
 
 
 def _is_case(row: Mapping[int, str], known: set[str], selection: Selection) -> bool:
-    """Whether a row holds a label that the cases above it hold, and is no named figure."""
+    """Whether a row is a right answer, or holds a label of the cases above and is no figure."""
     summary = _SUMMARY.fullmatch(plain(next(iter(row.values()))))
     labels = [row[column.index] for column in selection.labels if column.index in row]
+    if len(labels) > 1 and len(set(labels)) == 1 and numeric_value(labels[0]) is None:
+        return True
     return any(
         label_key(text) in known and not (summary and numeric_value(text) is not None)
         for text in labels
@@ -145,10 +188,9 @@ def _opens_footer(
     if label_key(first) in _keys(cases, [column]):
         return False
     if summary := _SUMMARY.fullmatch(plain(first)):
-        # "Total Recall" with two usual labels is a film, and "total" predicted "total" a case.
-        agreed = len(labels) > 1 and {label_key(text) for text in labels} == {label_key(first)}
+        # "Total Recall" with two usual labels is a film.
         usual = bool(labels) and all(label_key(text) in known for text in labels)
-        return not (agreed or (summary["more"] and usual) or _is_case(row, known, selection))
+        return not ((summary["more"] and usual) or _is_case(row, known, selection))
     if _is_case(row, known, selection):
         return False
     if _SIGN_OFF.fullmatch(plain(first)):

@@ -13,7 +13,7 @@ from xlconfmat.core.messages import Message
 from xlconfmat.readers.columns import Selection
 from xlconfmat.readers.database import Database, literal, path_literal
 from xlconfmat.readers.delimited import MAX_CELL_LENGTH
-from xlconfmat.readers.table import Cells, filled_cells
+from xlconfmat.readers.table import Cells, is_blank
 
 _BUFFER_BYTES = 8 * MAX_CELL_LENGTH
 
@@ -74,7 +74,7 @@ def rewritten(rows: Iterable[tuple[int, Cells]], selection: Selection, database:
         for line, cells in rows:
             values = [cells[at] if at < len(cells) else "" for at in used]
             texts = [value if isinstance(value, str) else as_text(value) for value in values]
-            if (texts[0] or "")[:1].isalnum() or filled_cells(cells):
+            if (texts[0] or "")[:1].isalnum() or not is_blank(cells):
                 write(texts)
                 numbering.append(line)
     return Scan(read_csv(path, used, ",", header=False), "true", numbering.lines)

@@ -60,6 +60,8 @@ class Grid:
     sheet: str | None = None
     # The separator of a text file.
     delimiter: str | None = None
+    # Whether the text stops without a line end.
+    ends_abruptly: bool = False
     # For each column, how many of its formulas have no stored result.
     uncalculated: Mapping[int, int] = field(default_factory=dict)
 
@@ -70,6 +72,7 @@ class Table:
     body: Grid
     # The titles and the header, which a file made of several exports repeats.
     above: tuple[Cells, ...] = ()
+    header_line: int = 0
     # How many cells a row of a text file may fill.
     width: int | None = None
     # Not so in a format that names its own columns.
@@ -89,6 +92,10 @@ def column_index(letters: str) -> int:
 
 def text_at(cells: Cells, index: int) -> str | None:
     return as_text(cells[index]) if index < len(cells) else None
+
+
+def is_blank(cells: Cells) -> bool:
+    return cells.count("") == len(cells) or not any(map(as_text, cells))
 
 
 def filled_cells(cells: Cells) -> dict[int, str]:

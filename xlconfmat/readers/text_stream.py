@@ -17,7 +17,7 @@ from xlconfmat.readers.origin import BLOCK, Origin
 from xlconfmat.readers.streams import Numbering, Scan, any_filled, read_csv, rewritten
 from xlconfmat.readers.table import Cells, Table
 
-_TAIL_BYTES = BLOCK // 4
+_TAIL_BYTES = BLOCK // 16
 # Up to this place, numbering rows one by one is quicker than counting the file's line ends.
 _NEAR = 200_000
 
@@ -77,6 +77,7 @@ class TextStream:
         with self._path.open("rb") as file:
             file.seek(start)
             lines = file.read(end - start).splitlines(keepends=True)
+            ending = file.read(BLOCK)
         if start > self._start:
             # The file ends outside quotes, so a row starts where an even number of them follow.
             quotes = list(accumulate(line.count(b'"') for line in reversed(lines[1:])))
@@ -103,6 +104,10 @@ class TextStream:
         length = strays.footer_length(tail, head, selection)
         if length:
             self._truncate(starts[-1 - length], database.scratch.new_file())
+        elif tail and not {*ending} & {*b"\r\n"}:
+            # The separators that were passed over as padding are cells of the last row.
+            last = tail[-1] + [""] * ending.count(self._delimiter.encode())
+            strays.check_ending([*tail[:-1], last], self._table.width or 1)
         return tuple(strays.footer_notes(tail[len(tail) - length :]))
 
     def _head(self, end: int) -> Sequence[Cells]:

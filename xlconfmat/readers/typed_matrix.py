@@ -68,6 +68,11 @@ def find_block(grid: Grid) -> Block | None:
             left = _side(_left_labels(cells, header, column, top))
             top, left = _without_figures(top, left), _without_figures(left, top)
             if len(top.keys & left.keys) >= max(1, min(2, len(top.keys), len(left.keys))):
+                across = {at: text for at, text in row.items() if at > column}
+                down = {
+                    at: cells[at][column] for at in cells if at > header and column in cells[at]
+                }
+                top, left = _past_gaps(top, across, left), _past_gaps(left, down, top)
                 return Block(cells, header, column, top, left, grid)
     return None
 
@@ -132,6 +137,17 @@ def _without_figures(side: _Side, other: _Side) -> _Side:
         lambda item: label_key(item[1]) in keys or not is_summary(item[1]), side.labels.items()
     )
     return replace(side, labels=dict(kept))
+
+
+def _past_gaps(side: _Side, texts: dict[int, str], other: _Side) -> _Side:
+    """Add the classes that stand past a spacer, or past a row of percentages."""
+    labels, lacking = dict(side.labels), other.keys - side.keys
+    for at, text in texts.items():
+        label = _side({at: text}).labels[at] if side.title else text
+        if label_key(label) in lacking:
+            lacking.remove(label_key(label))
+            labels[at] = label
+    return replace(side, labels=labels)
 
 
 def _count(block: Block, line: int, column: int) -> int:
