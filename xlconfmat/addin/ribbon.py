@@ -8,8 +8,9 @@ from pathlib import Path, PureWindowsPath
 import xlwings as xw
 
 from xlconfmat.api import evaluate_cases
-from xlconfmat.core.cases import Cases
-from xlconfmat.core.messages import InputError, Message
+from xlconfmat.core.cases import Cases, LabelRules
+from xlconfmat.core.labelling import label_cases
+from xlconfmat.core.messages import InputError, Label, Message
 from xlconfmat.functions.errors import as_cell_message
 from xlconfmat.functions.ranges import without_error_codes
 from xlconfmat.readers import ColumnChoiceNeeded, ReadOptions, read_cells
@@ -25,16 +26,25 @@ def make_report(
     first: Block,
     second: Block,
     first_row: float,
+    positive: str | None,
     book: str,
     sheet: str,
     book_folder: str | None,
     usual_folder: str,
-) -> list[object]:
-    """Whether it worked, then the new file's path or the reason why there is none."""
+) -> list[str]:
+    """What the button must do next, as one of three answers.
+
+    "done" and the new file's path; "refused" and the reason; or "ask", a question, and the
+    positive class to call again with for yes and for no.
+    """
     t = choose_language()
     try:
         cases = _selected_cases([first] if second == [[None]] else [first, second], int(first_row))
-        settings = Settings(lang=t.code, test_set=f"{book} ({sheet})")
+        labelling = label_cases(cases, LabelRules(positive))
+        if labelling.positive_origin == "assumed" and len(labelling.classes) == 2:
+            yes, no = labelling.shown_classes
+            return ["ask", t("addin.ribbon.positive", yes=Label(yes), no=Label(no)), yes, no]
+        settings = Settings(lang=t.code, positive=positive, test_set=f"{book} ({sheet})")
         result = evaluate_cases(cases, settings)
         write = result.to_html if kind == "html" else result.to_excel
         stem = PureWindowsPath(book).stem
@@ -45,10 +55,10 @@ def make_report(
         except InputError:
             path = write(_unused_path(Path(usual_folder), stem, kind))
     except InputError as error:
-        return [False, t.say(as_cell_message(error.message))]
+        return ["refused", t.say(as_cell_message(error.message))]
     if kind == "html":
         webbrowser.open(path.absolute().as_uri())
-    return [True, str(path)]
+    return ["done", str(path)]
 
 
 # xlwings would take the type hints for converters.

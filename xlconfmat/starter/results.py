@@ -25,7 +25,7 @@ from xlconfmat.formulas.lambdas_counts import MAX_SPELLINGS
 from xlconfmat.functions.registry import FUNCTIONS, PREFIX
 from xlconfmat.starter import looks
 from xlconfmat.starter.examples import cats_and_dogs
-from xlconfmat.starter.sheets import Book, Sheet, as_constant
+from xlconfmat.starter.sheets import Book, Sheet, as_stored
 from xlconfmat.text.language import Language
 from xlconfmat.writers.workbook import styles
 from xlconfmat.writers.workbook.cell_xml import Spill, Spilled
@@ -70,7 +70,7 @@ class Results:
         names = [parameter.name for parameter in function.parameters]
         result = function.call({"language": self.t.code} | dict(zip(names, values, strict=False)))
         texts = [*self.ranges, *(argument.text for argument in given)]
-        return Formula(f"{function.name}({','.join(texts)})", result)
+        return Formula(f"{function.name}({','.join(texts)})", as_stored(result))
 
     def fill(self) -> None:
         self._add_introduction()
@@ -246,7 +246,7 @@ class Results:
         end = f"{get_column_letter(column + len(table[0]) - 1)}{row + len(table) - 1}"
         extent = f"{get_column_letter(column)}{row}:{end}"
         for down, values in enumerate(table):
-            for across, value in enumerate(map(as_constant, values)):
+            for across, value in enumerate(values):
                 content = Spilled(value) if down or across else Spill(formula.text, value, extent)
                 style = (head if head and not down else line)[across]
                 self.sheet.put(row + down, column + across, content, style)

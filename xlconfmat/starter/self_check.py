@@ -8,7 +8,7 @@ from openpyxl.utils import get_column_letter
 from xlconfmat.formulas.cells import Formula, operand
 from xlconfmat.functions.errors import INVALID, UNDEFINED, UNKNOWN
 from xlconfmat.starter.examples import Cell, Columns, trial_sets
-from xlconfmat.starter.sheets import Book, Sheet, as_constant
+from xlconfmat.starter.sheets import Book, Sheet, as_stored
 from xlconfmat.starter.trials import Trial, trials
 from xlconfmat.text.language import Language
 from xlconfmat.writers.workbook import styles
@@ -107,7 +107,7 @@ def _add_trial(
     sheet.put(row, 3, f"={written(t)}", _LINE.but(size=10))
     # A file always holds formulas in English.
     sheet.put(row, 4, Spill(written(Language("en")), "", f"D{row}"), _LINE)
-    sheet.put(row, 5, as_constant(expected), _LINE)
+    sheet.put(row, 5, as_stored(expected), _LINE)
     # Keeps a long text from running over the trial sets.
     sheet.put(row, 6, " ")
 

@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.page import PageMargins
 
 from xlconfmat.functions.errors import ERROR_NUMBERS
-from xlconfmat.writers.workbook.cell_xml import Constant, Content, Error
+from xlconfmat.writers.workbook.cell_xml import Content, Error
 from xlconfmat.writers.workbook.package import put, save
 from xlconfmat.writers.workbook.styles import PLAIN, Style, Styles, fill
 
@@ -71,6 +71,11 @@ class Sheet:
         self.cells.row_dimensions[row].height = points
 
 
-def as_constant(value: Any) -> Constant:
-    """What a function returned, as a cell holds it."""
+def as_stored(value: Any) -> Any:
+    """What a function returned, as cells hold it."""
+    if isinstance(value, list):
+        return [as_stored(item) for item in value]
+    # The last digits of a sum differ between versions of Python, and the file must not.
+    if isinstance(value, float):
+        return round(value, 12)
     return Error(value) if value in ERROR_NUMBERS else value
