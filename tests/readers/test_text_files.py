@@ -111,6 +111,7 @@ def test_a_total_that_equals_a_label_is_still_a_total(read_text):
         "truth,pred\npartiel,partiel\npartiel,partiel\ntotal,partiel\n",
         "truth,pred\ndate,date\ndate,total\ntotal,\n",
         "film,truth,pred\nAlien,good,good\nCats,bad,good\nTotal Recall,good,bad\n",
+        "truth,pred\nhaute,haute\nbasse,haute\nmoyenne,\n",
         "film,truth,pred\nAlien,1,1\nCats,0,1\nTotal Recall,1,0\n",
         "id,truth,pred\np1,a,a\np2,b,a\n\np3,c,c\n",
         "id,truth,pred\np1,a,a\np2,b,a\n\np3,,\n",
@@ -119,6 +120,22 @@ def test_a_total_that_equals_a_label_is_still_a_total(read_text):
 )
 def test_a_last_case_that_resembles_a_footer_is_kept(read_text, text):
     assert sum(read_text(text).counts) == 3
+
+
+@pytest.mark.parametrize("row", ["classe 1,classe 2", "image,image", "y,y", "date,total", "+,-"])
+def test_a_first_case_that_resembles_a_header_is_kept(read_text, row):
+    assert sum(read_text(f"truth,pred\n{row}\n{BODY}").counts) == 8
+
+
+def test_a_doubtful_second_header_row_is_noted_and_can_be_counted(read_text):
+    text = f"truth,pred\ntexte,texte\n{BODY}"
+    assert (counts(read_text(text)), codes(read_text(text))) == (COUNTS, ["second_header_row"])
+    assert sum(read_text(text, header=True).counts) == 8
+
+
+def test_the_output_of_psql_is_read(read_text):
+    text = " truth | pred\n-------+------\n" + BODY.replace(",", " | ") + "(7 rows)\n"
+    assert counts(read_text(text)) == COUNTS
 
 
 def test_subtotals_do_not_count_twice(read_text):

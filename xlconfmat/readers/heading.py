@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -11,7 +11,14 @@ from typing import TypeAlias
 from xlconfmat.core.labels import label_key, numeric_value
 from xlconfmat.core.messages import InputError, Message, listed
 from xlconfmat.readers.columns import position
-from xlconfmat.readers.names import Meaning, is_subheading, meaning, words
+from xlconfmat.readers.names import (
+    VOCABULARY,
+    Meaning,
+    is_subheading,
+    is_surely_subheading,
+    meaning,
+    words,
+)
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.table import WINDOW, Cells, Grid, Table, describe, filled_cells, is_blank
 
@@ -54,7 +61,11 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
 
     upper: Filled = {}
     lower = {} if header is None else rows[header]
-    if header is not None and _continues_header(rows, header):
+    second = [] if header is None else _second_row(rows, header)
+    is_sure = all(map(is_surely_subheading, second)) or _names_both(second)
+    if second and (is_sure or not options.header):
+        if not is_sure:
+            notes += (Message("reading.second_header_row", row=str(grid.lines[places[first]])),)
         upper, lower, header, first = _spread(lower, rows[first]), rows[first], first, first + 1
     elif header and places[header - 1] == places[header] - 1:
         upper = _completing(rows[header - 1], lower, rows[first:])
@@ -120,7 +131,7 @@ def _named_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int, in
 
     @cache
     def names_both(at: int) -> bool:
-        return {Meaning.TRUTH, Meaning.PREDICTION} <= set(map(meaning, rows[at].values()))
+        return _names_both(rows[at].values())
 
     def is_label(text: str, column: int, at: int) -> bool:
         """A value that comes back in the table is a label, even if it is "real" or "human"."""
@@ -147,6 +158,10 @@ def _named_header(rows: Sequence[Filled], options: ReadOptions) -> tuple[int, in
         if convincing and strength > best[0]:
             best = (strength, at)
     return best
+
+
+def _names_both(texts: Iterable[str]) -> bool:
+    return {Meaning.TRUTH, Meaning.PREDICTION} <= set(map(meaning, texts))
 
 
 def _weigh(names: Sequence[str], given: set[tuple[str, ...]]) -> dict[object, int]:
@@ -195,20 +210,18 @@ def _unnamed_header(
     return full[0], full[0] + 1
 
 
-def _continues_header(rows: Sequence[Filled], header: int) -> bool:
-    """Whether the row under a header is its second row, and not the first case."""
+def _second_row(rows: Sequence[Filled], header: int) -> list[str]:
+    """The cells that make the row under a header its second row; none if it is the first case."""
     if header + 2 >= len(rows):
-        return False
+        return []
     top, row = rows[header], rows[header + 1]
-    named = [at for at, name in top.items() if meaning(name) not in (None, Meaning.ID)]
+    named = [at for at, name in top.items() if meaning(name) in VOCABULARY]
     under = [row[at] for at in named if at in row] or list(row.values())
     is_unit = len(row) == 1 and not words(under[0][:100])
     if (len(row) < 2 and not is_unit) or not all(map(is_subheading, under)):
-        return False
-    later = {
-        text.casefold() for case in rows[header + 2 :] if case != row for text in case.values()
-    }
-    return later.isdisjoint(text.casefold() for text in under)
+        return []
+    later = {text.casefold() for one in rows[header + 2 :] if one != row for text in one.values()}
+    return under if later.isdisjoint(text.casefold() for text in under) else []
 
 
 def _completing(above: Filled, header: Filled, cases: Sequence[Filled]) -> Filled:

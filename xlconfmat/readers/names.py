@@ -146,11 +146,18 @@ def is_usual_truth(name: str) -> bool:
     return words(name) in {("label",), ("labels",), ("y",), ("target",), ("class",), ("classe",)}
 
 
-def is_subheading(text: str) -> bool:
-    """Whether a cell under a header reads as more header: "classe", "(0/1)", a ruler of dashes."""
+def is_surely_subheading(text: str) -> bool:
+    """Whether a cell under a header is no label: "classe", "%", a ruler of dashes."""
     found = set(words(text[:_MAX_LENGTH]))
-    return bool(
-        meaning(text)
-        or (found and found <= _SUBHEADINGS | _ABOUT)
-        or re.fullmatch(r"\(.*\)|\[.*\]|:?[-=]+:?|%", text)
-    )
+    return bool(found and found <= _CLASS - {"y"}) or bool(re.fullmatch(r":?[-=+]{3,}:?|%", text))
+
+
+def is_subheading(text: str) -> bool:
+    """Whether a cell under a header may be more header, as "réelle", "texte" or "(0/1)" may."""
+    if is_surely_subheading(text) or re.fullmatch(r"\(.*\)|\[.*\]|-", text):
+        return True
+    found = set(words(text[:_MAX_LENGTH]))
+    # "classe 1" is a label.
+    if len(text) < 2 or not found or any(map(str.isdigit, found)):
+        return False
+    return meaning(text) in VOCABULARY or found <= _SUBHEADINGS

@@ -188,6 +188,9 @@ def _opens_footer(
     if label_key(first) in _keys(cases, [column]):
         return False
     if summary := _SUMMARY.fullmatch(plain(first)):
+        # With no figure beside it, "moyenne" is a priority.
+        if labels == [first] and len(row) == 1 and not re.search(r"tota|\d", plain(first)):
+            return False
         # "Total Recall" with two usual labels is a film.
         usual = bool(labels) and all(label_key(text) in known for text in labels)
         return not ((summary["more"] and usual) or _is_case(row, known, selection))
