@@ -10,6 +10,7 @@ from xlconfmat.report.model import Document, Section
 from xlconfmat.text.language import Language
 from xlconfmat.writers.workbook.book import Book
 from xlconfmat.writers.workbook.classes_sheet import add_classes_sheet
+from xlconfmat.writers.workbook.counting import add_counting
 from xlconfmat.writers.workbook.data_rows import choose_rows
 from xlconfmat.writers.workbook.data_sheet import add_data_sheet
 from xlconfmat.writers.workbook.errors_sheet import add_errors_sheet
@@ -47,7 +48,7 @@ def assemble(document: Document, language: Language) -> bytes:
 
 def _add_evaluation(book: Book, report: Report) -> None:
     analysis = report.analysis
-    tally = _add_counting(book, analysis, report.presentation.list_cases)
+    tally = _add_tally(book, analysis, report.presentation.list_cases)
     watch = add_watch(book, tally)
     grid = add_matrix_sheet(book, report, tally, watch)
     add_summary_sheet(book, report, tally, watch, grid)
@@ -65,7 +66,7 @@ def _add_evaluation(book: Book, report: Report) -> None:
     add_rules(book, analysis.evaluation.labelling)
 
 
-def _add_counting(book: Book, analysis: Analysis, list_cases: bool) -> Tally:
+def _add_tally(book: Book, analysis: Analysis, list_cases: bool) -> Tally:
     evaluation, say = analysis.evaluation, book.language
     book.open_workings("intervals")
     rate = FIGURE.but(number_format=book.words.exact_rate_format)
@@ -75,11 +76,12 @@ def _add_counting(book: Book, analysis: Analysis, list_cases: bool) -> Tally:
 
     numbering = Numbering(evaluation)
     spellings = add_spellings(book, numbering)
-    numbers = None
+    counting = None
     if rows := choose_rows(analysis.cases, numbering, list_cases):
         score = _threshold_column(analysis) if rows.scores else None
         numbers = add_row_numbers(book, add_data_sheet(book, rows), numbering, spellings, score)
-    return Tally(book, evaluation, numbering, numbers, spellings.as_truth)
+        counting = add_counting(book, numbers, numbering)
+    return Tally(book, evaluation, numbering, counting, spellings.as_truth)
 
 
 def _threshold_column(analysis: Analysis) -> str | None:

@@ -23,7 +23,7 @@ from xlconfmat.writers.workbook.wording import Wording
 _ORDER = (
     *("summary", "criteria", "matrix", "classes", "figures", "metrics", "changes", "runs"),
     *("errors", "prevalence", "groups", "scores", "threshold", "data", "glossary", "record"),
-    *("workings", "codes"),
+    *("workings", "codes", "frequencies"),
 )
 
 

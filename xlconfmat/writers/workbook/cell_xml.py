@@ -54,6 +54,8 @@ class Column:
     values: Sequence[Constant]
     style_id: int = 0
     formula: str | None = None
+    # The formula is instead one array formula, over the values that are not None.
+    array: bool = False
 
 
 class Strings(dict[str, int]):
@@ -110,7 +112,12 @@ def _size(row: Any) -> str:
 def _column(column: Column, at: int, lines: list[str], strings: Strings) -> Iterator[str]:
     letter, style = get_column_letter(at), f' s="{column.style_id}"' * bool(column.style_id)
     pairs = zip(lines, column.values, strict=True)
-    if column.formula is None:
+    if column.formula and column.array:
+        last = lines[sum(value is not None for value in column.values) - 1]
+        line, value = next(pairs)
+        first = f'<f t="array" ref="{letter}{line}:{letter}{last}">{_markup(column.formula)}</f>'
+        yield f'<c r="{letter}{line}"{style}{_calculated(first, value)}'
+    if column.formula is None or column.array:
         ends = {value: _cell(value, strings) for value in dict.fromkeys(column.values)}
         for line, value in pairs:
             yield "" if value is None else f'<c r="{letter}{line}"{style}{ends[value]}'

@@ -12,10 +12,10 @@ from xlconfmat.writers.workbook.numbering import Numbering
 
 MOST_ROWS = 50_000
 MOST_CELLS = 600_000
-# Labels times rows: each label is counted over every row at each recalculation.
+# In labels times rows, as each row looks its labels up. Telling capitals apart takes a slower
+# lookup, and a column of counts takes slower sums.
 MOST_WORK = 25_000_000
-# Comparing letter by letter is that much slower than VLOOKUP.
-EXACT_COST = 10
+MOST_SLOW_WORK = 5_000_000
 # Rows that can be added under the last one.
 SPARE_ROWS = 1_000
 
@@ -40,11 +40,16 @@ class DataRows:
 
 def choose_rows(cases: Cases, numbering: Numbering, list_cases: bool) -> DataRows | None:
     """None when even the distinct pairs are too many."""
-    cost = len(numbering.numbers) * (EXACT_COST if numbering.exact else 1)
-    most = min(MOST_ROWS, MOST_WORK // cost)
-    width = 5 + len(cases.groupings) + len(cases.rows.scores)
-    if list_cases and len(cases.rows) <= min(most, MOST_CELLS // width) and cases.has_every_row:
+    labels, rows = len(numbering.numbers), cases.rows
+    work = MOST_SLOW_WORK if numbering.exact or rows.weight is not None else MOST_WORK
+    width = 5 + len(cases.groupings) + len(rows.scores)
+    fits = len(rows) <= min(MOST_ROWS, work // labels, MOST_CELLS // width)
+    if list_cases and fits and cases.has_every_row:
         return _every_row(cases)
+    return _pairs(cases, min(MOST_ROWS, MOST_SLOW_WORK // labels))
+
+
+def _pairs(cases: Cases, most: int) -> DataRows | None:
     pairs: Counter[tuple[str | None, ...]] = Counter()
     for record, count in zip(cases.records, cases.counts, strict=True):
         pairs[record[:2]] += count

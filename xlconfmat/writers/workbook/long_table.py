@@ -23,9 +23,10 @@ class Field(NamedTuple):
     values: Sequence[Constant]
     style: Style
     formula: str | None = None
+    array: bool = False
 
 
-def add_long_table(book: Book, sheet: Sheet, fields: Sequence[Field]) -> None:
+def add_long_table(book: Book, sheet: Sheet, fields: Sequence[Field], hidden: bool = False) -> None:
     """Nothing can follow it on the sheet."""
     top = sheet.row
     sheet.line(*(Item(field.header, HEADER) for field in fields))
@@ -37,7 +38,11 @@ def add_long_table(book: Book, sheet: Sheet, fields: Sequence[Field]) -> None:
         dimension = sheet.worksheet.column_dimensions[get_column_letter(at)]
         book.styles.apply(dimension, field.style)
     book.columns[sheet.worksheet.title] = [
-        Column(field.values, book.styles.number(field.style), field.formula) for field in fields
+        Column(field.values, book.styles.number(field.style), field.formula, field.array)
+        for field in fields
     ]
-    sheet.worksheet.auto_filter.ref = area(top, top + len(fields[0].values), 1, len(fields))
-    sheet.freeze(top)
+    if hidden:
+        sheet.worksheet.sheet_state = "hidden"
+    else:
+        sheet.worksheet.auto_filter.ref = area(top, top + len(fields[0].values), 1, len(fields))
+        sheet.freeze(top)

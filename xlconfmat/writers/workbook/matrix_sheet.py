@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from xlconfmat.core.messages import Message
 from xlconfmat.formulas.cells import Formula, Operand, joined
 from xlconfmat.report.evaluation import Report
 from xlconfmat.report.matrix import MOST_STRAYS, lay_out
 from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.counting import MOST_CLASSES_DRAWN, Counting
 from xlconfmat.writers.workbook.fitting import text_width
 from xlconfmat.writers.workbook.grid import (
     MOST_ROOMY_COLUMNS,
@@ -18,37 +20,30 @@ from xlconfmat.writers.workbook.grid import (
     draw_counts,
     draw_shares,
 )
-from xlconfmat.writers.workbook.row_numbers import RowNumbers
 from xlconfmat.writers.workbook.sheet import Item, Sheet
 from xlconfmat.writers.workbook.styles import FIGURE, HEADER, REMARK
 from xlconfmat.writers.workbook.tally import Tally
 from xlconfmat.writers.workbook.watch import Watch, add_check_cell, mark_snapshot
 
-# Past this many classes, the matrix is condensed to those most often confused.
-MOST_CLASSES_DRAWN = 120
-# Squares times rows: each square is counted over every row at each recalculation.
-MOST_WORK = 120_000_000
 SQUARES = (("TP", "FN", "UP"), ("FP", "TN", "UN"))
 
 
 def add_matrix_sheet(book: Book, report: Report, tally: Tally, watch: Watch) -> Grid | None:
     """Returns the matrix's cells if it is live."""
-    say, layout, size = book.language, report.presentation.layout, len(tally.matrix.classes)
-    rows = tally.rows
-    if size > MOST_CLASSES_DRAWN or (rows and size * size * rows.data.last_row > MOST_WORK):
-        rows = None
-    grid, remark = (_live_grid(book, tally, rows), None) if rows else _grid_of_values(book, report)
+    say, layout = book.language, report.presentation.layout
+    live = tally.counting if tally.counting and tally.counting.has_squares else None
+    grid, remark = (_live_grid(book, tally, live), None) if live else _grid_of_values(book, report)
     columns = grid.answers if layout == "truth-rows" else grid.truths
     sheet = book.sheet("matrix", Message("report.matrix"), _widths(book, tally, grid, columns))
     sheet.paragraph(say("workbook.matrix.reading"), REMARK)
-    if rows:
+    if live:
         add_check_cell(book, sheet, watch)
     else:
         sheet.paragraph(f"{say('workbook.matrix.values')} {say.say(remark or '')}".strip(), REMARK)
         mark_snapshot(book, sheet, watch.outdated)
     drawn = draw_counts(book, sheet, grid, layout)
     _add_shares_or_freeze(book, sheet, drawn, report)
-    return drawn.grid if rows else None
+    return drawn.grid if live else None
 
 
 def captions(
@@ -96,7 +91,7 @@ def _widths(book: Book, tally: Tally, grid: Grid, columns: Sequence[Operand]) ->
     return [max(24, min(40, widest(grid.answers) + 2)), *[square] * len(columns), max(10, total)]
 
 
-def _live_grid(book: Book, tally: Tally, rows: RowNumbers) -> Grid:
+def _live_grid(book: Book, tally: Tally, counting: Counting) -> Grid:
     say, numbering, matrix = book.language, tally.numbering, tally.matrix
     classes = tally.evaluation.labelling.shown_classes
     sheet = book.open_workings("order", say("workbook.workings.place"), say("workbook.number"))
@@ -105,28 +100,26 @@ def _live_grid(book: Book, tally: Tally, rows: RowNumbers) -> Grid:
         for place in range(1, len(classes) + 1)
     ]
     names: list[Operand] = [tally.label_of(number) for number in numbers]
-    # Each answer that has a line: its name, the criteria on its number, and its labels.
-    lines: list[tuple[Operand, tuple[str, ...], Sequence[str | None]]] = [
-        (name, (number.text,), [label])
+    # Each answer that has a line: its name, its formula for a truth, and the labels it gathers.
+    lines: list[tuple[Operand, Callable[[str], str], Sequence[str | None]]] = [
+        (name, partial(counting.square, answer=number.text), [label])
         for name, number, label in zip(names, numbers, classes, strict=True)
     ]
     shown, hidden = numbering.strays[:MOST_STRAYS], numbering.strays[MOST_STRAYS:]
-    lines += [(label, (str(numbering.numbers[label]),), [label]) for label in shown]
-    rest = f'">{len(lines)}"'
-    if matrix.predicted[None]:
-        lines.append((say("common.no_answer"), (str(numbering.no_answer),), [None]))
-        others = rest, f'"<{numbering.no_answer}"'
-        lines.append((say("workbook.matrix.other_answers"), others, hidden))
-    else:
-        lines.append((say("workbook.matrix.other_or_none"), (rest,), hidden))
+    for label in shown:
+        lines.append(
+            (label, partial(counting.square, answer=str(numbering.numbers[label])), [label])
+        )
+    if unanswered := bool(matrix.predicted[None]):
+        lines.append((say("common.no_answer"), counting.unanswered, [None]))
+    rest = "other_answers" if unanswered else "other_or_none"
+    others = partial(counting.other_answers, or_none=not unanswered)
+    lines.append((say(f"workbook.matrix.{rest}"), others, hidden))
 
     counts = [
         [
-            Formula(
-                rows.count(number.text, *criteria),
-                sum(matrix.cells.get((truth, label), 0) for label in labels),
-            )
-            for _, criteria, labels in lines
+            Formula(write(number.text), sum(matrix.cells.get((truth, each), 0) for each in labels))
+            for _, write, labels in lines
         ]
         for number, truth in zip(numbers, classes, strict=True)
     ]

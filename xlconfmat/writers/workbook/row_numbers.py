@@ -1,4 +1,4 @@
-"""Each data row as numbers, on a hidden sheet, and the counting of them."""
+"""Each data row as numbers, on a hidden sheet."""
 
 from __future__ import annotations
 
@@ -42,11 +42,6 @@ class RowNumbers:
     @property
     def weighted(self) -> bool:
         return ROW_WEIGHTS in self.values
-
-    def count(self, truth: str, *answer: str) -> str:
-        """The cases whose numbers meet these criteria, written as COUNTIFS takes them."""
-        pairs = ",".join([f"{TRUTH_NUMBERS},{truth}", *(f"{ANSWER_NUMBERS},{a}" for a in answer)])
-        return f"SUMIFS({ROW_WEIGHTS},{pairs})" if self.weighted else f"COUNTIFS({pairs})"
 
     def total(self, *factors: str) -> str:
         """A product, summed over the cases."""
@@ -92,8 +87,7 @@ def add_row_numbers(
         fields[ROW_SCORES] = _scores(data, score)
 
     sheet = book.sheet("codes")
-    add_long_table(book, sheet, list(fields.values()))
-    sheet.worksheet.auto_filter.ref, sheet.worksheet.sheet_state = None, "hidden"
+    add_long_table(book, sheet, list(fields.values()), hidden=True)
     for at, name in enumerate(fields, 1):
         book.name_range(name, sheet.block(2, data.last_row, at))
     return RowNumbers(data, sheet, {name: column[1] for name, column in columns.items()})

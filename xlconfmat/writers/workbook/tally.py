@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from xlconfmat.formulas.cells import Formula, equals, operand, when
 from xlconfmat.formulas.cells_figures import metric_formula
 from xlconfmat.formulas.cells_labels import Lookup
 from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.counting import MOST_CLASSES_DRAWN, Counting, Total
 from xlconfmat.writers.workbook.names import (
     ANSWER_NUMBERS,
     CLASS_LABELS,
@@ -27,8 +28,6 @@ from xlconfmat.writers.workbook.row_numbers import RowNumbers
 from xlconfmat.writers.workbook.sheet import Item
 from xlconfmat.writers.workbook.styles import CELL, COUNTED, FIGURE, LABEL
 
-# Weighted kappa sets every class against every other.
-MOST_CLASSES_BY_DISTANCE = 120
 _COLUMNS = ("label", "number", "support", "predicted", *CLASS_TERMS)
 _PLACES = {key: at for at, key in enumerate((*_COLUMNS, *(m.key for m in CLASS_METRICS)), 1)}
 
@@ -57,17 +56,18 @@ def add_terms(book: Book, counts: Mapping[str, Formula], prefix: str = "") -> Te
 
 
 class Tally:
-    """With no `rows`, the counts of each class are values, and all else still follows from them."""
+    """With no `counting`, the counts of each class are values, and all else still follows from them."""
 
     def __init__(
         self,
         book: Book,
         evaluation: Evaluation,
         numbering: Numbering,
-        rows: RowNumbers | None,
+        counting: Counting | None,
         lookup: Lookup,
     ) -> None:
-        self.book, self.evaluation, self.numbering, self.rows = book, evaluation, numbering, rows
+        self.book, self.evaluation, self.numbering = book, evaluation, numbering
+        self.counting, self.rows = counting, counting.rows if counting else None
         self.matrix = evaluation.matrix
         self._cells: list[dict[str, Formula]] = []
         self._distances: dict[int, Terms] = {}
@@ -117,8 +117,12 @@ class Tally:
             mean = f"SUMPRODUCT({sizes},{values})/{self.totals.counts['total'].text}"
         return f"IF({defined}=0,{undefined},{mean})"
 
-    def _count(self, result: int, write: Callable[[RowNumbers], str]) -> Item:
-        return Item(Formula(write(self.rows), result) if self.rows else result, COUNTED)
+    def _count(self, what: Total, result: int) -> Item:
+        """For the label whose line is being written."""
+        if self.counting is None:
+            return Item(result, COUNTED)
+        number = f"B{self.book.workings.row}"
+        return Item(Formula(self.counting.total(what, number), result), COUNTED)
 
     def _add_classes(self) -> None:
         say, numbering = self.book.language, self.numbering
@@ -136,7 +140,9 @@ class Tally:
         others.append((say("workbook.matrix.other_answers"), 0))
         others.append((say("common.no_answer"), self.matrix.predicted[None]))
         answered = [
-            sheet.line(Item(label, LABEL), Item(number, FIGURE), None, self._answers(count))[-1]
+            sheet.line(
+                Item(label, LABEL), Item(number, FIGURE), None, self._count("predicted", count)
+            )[-1]
             for number, (label, count) in enumerate(others, len(numbering.classes) + 1)
         ]
         self.unknown_answers, self._unanswered = answered[-2:]
@@ -145,13 +151,9 @@ class Tally:
             block = sheet.block(top, top + len(numbering.classes) - 1, at)
             self.book.name_range(self.column(key), block)
 
-    def _answers(self, count: int) -> Item:
-        return self._count(count, lambda rows: rows.count('">0"', f"B{self.book.workings.row}"))
-
     def _class_items(self, label: str, row: int) -> list[Item]:
         words, terms = self.book.words, self.matrix.class_terms[label]
         here = {key: f"{get_column_letter(at)}{row}" for key, at in _PLACES.items()}
-        number, no_class = here["number"], f'">{len(self.matrix.classes)}"'
 
         def derived(name: str, text: str) -> Item:
             return Item(Formula(text.format_map(here), terms[name]), COUNTED)
@@ -159,13 +161,13 @@ class Tally:
         return [
             Item(label, LABEL),
             Item(self.numbering.numbers[label], FIGURE),
-            self._count(self.matrix.support[label], lambda rows: rows.count(number)),
-            self._answers(self.matrix.predicted[label]),
-            self._count(terms["TP"], lambda rows: rows.count(number, number)),
+            self._count("support", self.matrix.support[label]),
+            self._count("predicted", self.matrix.predicted[label]),
+            self._count("TP", terms["TP"]),
             derived("FP", "{predicted}-{TP}"),
             derived("FN", "{support}-{TP}-{UP}"),
             derived("TN", "Count_total-{support}-{FP}-{UN}"),
-            self._count(terms["UP"], lambda rows: rows.count(number, no_class)),
+            self._count("UP", terms["UP"]),
             derived("UN", "Count_unusable-{UP}"),
             *(
                 Item(
@@ -255,7 +257,7 @@ class Tally:
         return add_terms(self.book, sums, "Pooled")
 
     def _distance_terms(self, power: int) -> Terms | None:
-        if self.rows is None or len(self.matrix.classes) > MOST_CLASSES_BY_DISTANCE:
+        if self.rows is None or len(self.matrix.classes) > MOST_CLASSES_DRAWN:
             return None
         if power not in self._distances:
             self._distances[power] = self._add_distances(self.rows, power)
