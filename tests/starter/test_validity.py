@@ -12,6 +12,7 @@ from pyopenvba.formula._calc import nodes
 from pyopenvba.formula._calc.catalog import EXCEL_FUNCTIONS
 from pyopenvba.formula._calc.parser import parse
 
+from tests.support.excel_rules import repair_causes
 from xlconfmat.functions.registry import FUNCTIONS
 from xlconfmat.starter.self_check import addin_self_check
 from xlconfmat.starter.workbook import starter_workbook
@@ -148,3 +149,9 @@ def test_every_cell_that_calls_a_function_is_a_dynamic_array(write):
     assert len(calling) > 40
     assert {(cell.get("cm"), cell.find("{*}f").get("t")) for cell in calling} == {("1", "array")}
     assert b'name="XLDAPR"' in package["xl/metadata.xml"]
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+@pytest.mark.parametrize("write", [starter_workbook, addin_self_check])
+def test_nothing_is_known_to_make_excel_offer_a_repair(write, code):
+    assert repair_causes(write(Language(code)), functions=None) == []
