@@ -97,7 +97,8 @@ class Database:
         running = self._worker.submit(job)
         try:
             while not wait([running], timeout=0.1).done:
-                self.meter.advance(self._connection.query_progress() / 100)
+                # DuckDB counts the scan, which takes nearly all the time, as the first half.
+                self.meter.advance(self._connection.query_progress() / 50)
             return running.result()
         except duckdb.OutOfMemoryException:
             raise InputError(Message("reading.no_room")) from None
