@@ -93,7 +93,7 @@ def presentation(settings: Settings) -> Presentation:
         model=settings.model,
         test_set=settings.test_set,
         tester=settings.tester,
-        settings=settings.on_record(),
+        settings=tuple(settings.on_record()),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -94,9 +94,8 @@ class Settings:
                 changes[name] = _read(OPTIONS[name], value, folder or Path())
         return replace(self, **changes)
 
-    def on_record(self) -> dict[str, str]:
-        """The options that were set and that bear on a figure, as they would be typed."""
-        found = {}
+    def on_record(self) -> Iterator[tuple[str, str]]:
+        """Each flag that was set and that bears on a figure, with its value as typed."""
         for name, option in OPTIONS.items():
             value, flag = getattr(self, name), name.replace("_", "-")
             if value == option.default or (
@@ -104,13 +103,13 @@ class Settings:
             ):
                 continue
             if isinstance(value, bool):
-                found[flag if value else f"no-{flag}"] = ""
+                yield f"--{flag}" if value else f"--no-{flag}", ""
+            elif option.metadata["kind"] == "list":
+                yield f"--{flag}", (";" if "," in "".join(value) else ",").join(value)
             elif isinstance(value, tuple):
-                items = ("=".join(item) if name == "alias" else item for item in value)
-                found[flag] = ("," if option.metadata["kind"] == "list" else " ; ").join(items)
+                yield from ((f"--{flag}", "=".join(v) if name == "alias" else v) for v in value)
             else:
-                found[flag] = value.name if isinstance(value, Path) else value
-        return found
+                yield f"--{flag}", value.name if isinstance(value, Path) else value
 
 
 OPTIONS = {option.name: option for option in fields(Settings)}

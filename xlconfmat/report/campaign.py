@@ -120,8 +120,9 @@ def _verdict(runs: Sequence[Run], presentation: Presentation) -> VerdictView | N
     counts = Counter(run.status or "failed" for run in runs)
     tally = tuple(Message(f"campaign.tally.{key}", count=counts[key]) for key in sorted(counts))
     explanation = (Message("campaign.verdict", tally=Listing(tally)),)
-    stated = (presentation.settings.get(name, "") for name in ("require", "require-per-group"))
-    block = sign_off(presentation, "", "", " ".join(stated).strip(), Message("campaign.see_below"))
+    stated = tuple(value for flag, value in presentation.settings if flag.startswith("--require"))
+    criteria = Listing(stated, len(stated))
+    block = sign_off(presentation, "", "", criteria, Message("campaign.see_below"))
     return VerdictView(status, status_mark(status), explanation, (), block)
 
 
@@ -146,6 +147,7 @@ def _chart(runs: Sequence[Run]) -> Bars:
 
 def _table(runs: Sequence[Run]) -> Table:
     judged = any(run.status for run in runs)
+    targeted = any(run.positive for run in runs)
     linked = all({"html", "xlsx"} <= run.outputs.keys() for run in runs)
 
     def row(run: Run) -> tuple[Entry, ...]:
@@ -154,7 +156,7 @@ def _table(runs: Sequence[Run]) -> Table:
             Link(Label(run.name), first),
             *([status_mark(run.status)] if run.status else []),
             run.cases,
-            Message("campaign.average") if run.positive is None else Label(run.positive),
+            *[Label(run.positive) if run.positive else Message("campaign.average")] * targeted,
             *map(Span.of, METRICS, run.estimates),
             Mark(run.notes, "unsure") if run.notes else 0,
             *([Link(Message("campaign.open"), run.outputs["xlsx"])] if linked else []),
@@ -163,7 +165,8 @@ def _table(runs: Sequence[Run]) -> Table:
     columns: tuple[Value, ...] = (
         Message("campaign.run"),
         *words("verdict.title") * judged,
-        *words("common.cases", "campaign.positive"),
+        Message("common.cases"),
+        *words("campaign.positive") * targeted,
         *map(metric_name, METRICS),
         Message("campaign.notes"),
         *words("campaign.workbook") * linked,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -34,8 +33,8 @@ class Presentation:
     test_set: str | None = None
     tester: str | None = None
     date: datetime.date = field(default_factory=datetime.date.today)
-    # The options that the user set, for the record.
-    settings: Mapping[str, str] = field(default_factory=dict)
+    # The flags that the user set and their values, for the record.
+    settings: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -17,9 +18,7 @@ _Pair = tuple[Message, Value]
 def record_section(
     presentation: Presentation, cases: Cases | None = None, rows: RowAccount | None = None
 ) -> Section:
-    settings = "  ".join(
-        f"--{name} {value}".strip() for name, value in presentation.settings.items()
-    )
+    settings = " ".join(_as_typed(flag, value) for flag, value in presentation.settings)
     origin: list[_Pair] = [
         *(_sources(cases) if cases else ()),
         (Message("report.record.settings"), settings or Message("report.record.defaults")),
@@ -57,15 +56,16 @@ def fingerprint(cases: Cases) -> str:
 
 
 def shareable(notes: Iterable[Message], list_cases: bool) -> tuple[Message, ...]:
-    """The notes, less the ids that they quote when individual cases are to be left out."""
-    if list_cases:
-        return tuple(notes)
+    """The notes, less the ids and rows that they quote when cases are to be left out."""
+    quoted = {} if list_cases else dict.fromkeys(("ids", "rows"), Message("report.withheld"))
     return tuple(
-        Message(note.key, **note.params | {"ids": Message("report.withheld")})
-        if "ids" in note.params
-        else note
+        Message(note.key, **{name: quoted.get(name, value) for name, value in note.params.items()})
         for note in notes
     )
+
+
+def _as_typed(flag: str, value: str) -> str:
+    return f"{flag} {value}".strip() if re.fullmatch(r"[\w.,=%-]*", value) else f'{flag} "{value}"'
 
 
 def _sources(cases: Cases) -> Iterator[_Pair]:

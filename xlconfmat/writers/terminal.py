@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from xlconfmat.core.messages import Message
 from xlconfmat.report.evaluation import Report
@@ -27,7 +28,7 @@ def render_summary(document: Document, language: Language, width: int = 88) -> s
     else:
         tables = (block for block in document.sections[0].blocks if isinstance(block, Table))
         # A campaign's failures go to the error stream, whole.
-        parts += [terminal.table(table) for table in tables if table.title is None]
+        parts += [terminal.table(_unlinked(table)) for table in tables if table.title is None]
     for section in document.sections:
         if section.key in _SUMMARISED_SECTIONS:
             parts.append(terminal.paragraphs(b for b in section.blocks if isinstance(b, Message)))
@@ -83,11 +84,15 @@ class _Terminal:
         )
 
     def table(self, table: Table) -> Iterator[str]:
-        """Its first columns, as many as fit."""
+        """Columns that do not fit go on below, beside the first one again."""
         rows = [list(map(self._entry, row)) for row in (table.columns, *table.rows[:MOST_LINES])]
-        while len(rows[0]) > 2 and _width(_aligned(rows)[0]) > self.width:
-            rows = [row[:-1] for row in rows]
-        yield from _aligned(rows)
+        while len(rows[0]) > 1:
+            fitting = len(rows[0])
+            while fitting > 2 and _width(_aligned([row[:fitting] for row in rows])[0]) > self.width:
+                fitting -= 1
+            yield from _aligned([row[:fitting] for row in rows])
+            rows = [row[:1] + row[fitting:] for row in rows]
+            yield from [""] * (len(rows[0]) > 1)
         if len(table.rows) > MOST_LINES:
             yield "+ " + self.language("common.more", count=len(table.rows) - MOST_LINES)
 
@@ -135,6 +140,13 @@ class _Terminal:
             break_long_words=False,
             break_on_hyphens=False,
         )
+
+
+def _unlinked(table: Table) -> Table:
+    """Without a last column that holds nothing but links."""
+    if not isinstance(table.rows[0][-1], Link):
+        return table
+    return replace(table, columns=table.columns[:-1], rows=tuple(row[:-1] for row in table.rows))
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

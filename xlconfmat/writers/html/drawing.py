@@ -9,7 +9,7 @@ from xlconfmat.core.messages import Change, Number, PValue, Rate
 from xlconfmat.report.model import Entry, Link, Mark, Span, Table
 
 PLOT_SIDE = 240
-_FLAG = re.compile(r'(?<![^\s(])(--[a-z][a-z-]+(?: "[^"]*"| [\w.-]+=[\w=.-]*\w)?)')
+_FLAG = re.compile(r'(?<![^\s(])(--[a-z][a-z-]+(?: "[^"]*"| [\w.-]+=[\w=.,-]*\w)?)')
 
 
 def along(value: float, scale: tuple[float, float] = (0, 1)) -> float:
