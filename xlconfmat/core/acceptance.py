@@ -63,9 +63,10 @@ class Check:
         return lead > _FLOAT_NOISE if self.criterion.strict else lead >= -_FLOAT_NOISE
 
     def proves(self, evidence: Evidence, risk: float) -> bool:
-        if self.metric.higher_is_better:
-            return evidence.lower(risk) >= self.criterion.target
-        return evidence.upper(risk) <= self.criterion.target
+        target = self.criterion.target
+        floor = self.metric.higher_is_better
+        lead = evidence.lower(risk) - target if floor else target - evidence.upper(risk)
+        return lead > 0 if self.criterion.strict else lead >= 0
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xlconfmat.core.evaluation import Evaluation
+from xlconfmat.core.exact_tests import at_least
 from xlconfmat.core.messages import Label, Message, Rate, listed
 from xlconfmat.core.metrics import ACCURACY, BALANCED_ACCURACY
-from xlconfmat.core.uncertainty import at_least
 
 # Under this, a class's recall can be uncertain by 17 points or more either way.
 FEW_CASES = 30

@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from xlconfmat.core.cases import Cases
 from xlconfmat.core.evaluation import Estimate, Evaluation, cell_of
+from xlconfmat.core.exact_tests import mcnemar
+from xlconfmat.core.influence import Tally, change_evidence
 from xlconfmat.core.matrix import Cell
 from xlconfmat.core.metrics import Metric
-from xlconfmat.core.uncertainty import Evidence, at_least, holm
-
-if TYPE_CHECKING:
-    from xlconfmat.core.influence import Tally
+from xlconfmat.core.uncertainty import Evidence, holm
 
 
 @dataclass(frozen=True)
@@ -66,15 +65,13 @@ class Comparison:
         self, metric: Metric, label: str | None = None
     ) -> tuple[float | None, Evidence | None]:
         """The challenger's figure less the reference's, with evidence that heeds the pairing."""
-        from xlconfmat.core.influence import change_evidence
-
         metric, label = self.challenger.resolve(metric, label)
         new, old = self.challenger.value(metric, label), self.reference.value(metric, label)
         if new is None or old is None:
             return None, None
         if metric.unit == "count":
             return new - old, None
-        index = None if label is None else self.challenger.matrix.classes.index(label)
+        index = None if label is None else self.challenger.matrix.positions[label]
         return new - old, change_evidence(self._tally, metric, index, new - old)
 
     def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
@@ -85,14 +82,7 @@ class Comparison:
 
     @cached_property
     def _tally(self) -> Tally:
-        from xlconfmat.core.influence import Tally
-
-        return Tally.of(self.challenger.matrix.classes, self.joint)
-
-
-def mcnemar(fixed: int, broken: int) -> float:
-    """The exact two-sided p-value."""
-    return min(1.0, 2 * at_least(max(fixed, broken), fixed + broken, 0.5))
+        return Tally.of([self.challenger.matrix, self.reference.matrix], self.joint)
 
 
 def compare_models(

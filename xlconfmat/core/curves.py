@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlconfmat.core.evaluation import Estimate
-from xlconfmat.core.influence import Floats
+from xlconfmat.core.means import Floats, weighted_sum
 from xlconfmat.core.uncertainty import Proportion, two_sided_z
 
 
@@ -28,12 +28,16 @@ class Curve:
 
     @staticmethod
     def of(scores: Floats, positive: NDArray[np.bool_], weights: Floats | None = None) -> Curve:
-        order = np.argsort(-scores)
-        ranked = scores[order]
-        counts = np.ones(len(order)) if weights is None else weights[order]
-        last_of_tie = np.append(ranked[1:] != ranked[:-1], True)
-        tp = np.cumsum(counts * positive[order])[last_of_tie]
-        return Curve(ranked[last_of_tie], tp, np.cumsum(counts)[last_of_tie] - tp)
+        if weights is None or weights.max() == 1:
+            # Sorting values is several times quicker than finding their order.
+            distinct, sizes = np.unique(scores, return_counts=True)
+            places = np.searchsorted(distinct, np.sort(scores.compress(positive)))
+            hits = np.bincount(places, minlength=len(distinct))
+        else:
+            distinct, places = np.unique(scores, return_inverse=True)
+            sizes, hits = np.bincount(places, weights), np.bincount(places, weights * positive)
+        tp, fp = (np.cumsum(new[::-1]).astype(np.float64) for new in (hits, sizes - hits))
+        return Curve(distinct[::-1], tp, fp)
 
     @property
     def positives(self) -> int:
@@ -48,18 +52,18 @@ class Curve:
         """The chance that a positive outscores a negative; a tie counts for half."""
         if not (self.positives and self.negatives):
             return None
-        return float(self._new_tp @ self._negatives_beaten) / self.positives
+        return weighted_sum(self._new_tp, self._negatives_beaten) / self.positives
 
     @cached_property
     def average_precision(self) -> float | None:
         if not self.positives:
             return None
-        return float(self._new_tp @ (self.tp / (self.tp + self.fp))) / self.positives
+        return weighted_sum(self._new_tp, self.tp / (self.tp + self.fp)) / self.positives
 
-    @property
+    @cached_property
     def tied_pairs(self) -> int:
         """Pairs of a positive and a negative with the same score."""
-        return int(self._new_tp @ self._new_fp)
+        return int(weighted_sum(self._new_tp, self._new_fp))
 
     def auc_estimate(self, confidence: float) -> Estimate:
         """DeLong's interval, or Wilson's on the smaller class where DeLong's has no width."""
@@ -73,7 +77,7 @@ class Curve:
                 (self._new_fp, self._positives_above),
             ):
                 size = float(counts.sum())
-                variance += float(counts @ (placements - self.auc) ** 2) / (size * (size - 1))
+                variance += weighted_sum(counts, (placements - self.auc) ** 2) / (size * (size - 1))
         if variance < 1e-24:
             return Estimate(self.auc, *Proportion(self.auc * fewest, fewest).interval(confidence))
         spread = two_sided_z(confidence) * math.sqrt(variance)

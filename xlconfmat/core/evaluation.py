@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from xlconfmat.core.cases import Cases, Record
+from xlconfmat.core.influence import Tally, matrix_evidence
 from xlconfmat.core.labelling import Labelling
 from xlconfmat.core.matrix import Cell, Matrix
 from xlconfmat.core.metrics import (
@@ -22,9 +22,6 @@ from xlconfmat.core.metrics import (
     Metric,
 )
 from xlconfmat.core.uncertainty import Evidence, Proportion
-
-if TYPE_CHECKING:
-    from xlconfmat.core.influence import Tally
 
 DEFAULT_CONFIDENCE = 0.95
 
@@ -94,12 +91,7 @@ class Evaluation:
         value = self.matrix.value(metric, label)
         if value is None:
             return None
-        if proportion := self.proportion(metric, label):
-            return proportion
-        # Imported here, as a counting formula must not wait for NumPy.
-        from xlconfmat.core.influence import matrix_evidence
-
-        return matrix_evidence(self._tally, metric, value)
+        return self.proportion(metric, label) or matrix_evidence(self._tally, metric, value)
 
     def proportion(self, metric: Metric, label: str | None = None) -> Proportion | None:
         """The metric as successes among trials, if it is that."""
@@ -134,9 +126,7 @@ class Evaluation:
 
     @cached_property
     def _tally(self) -> Tally:
-        from xlconfmat.core.influence import Tally
-
-        return Tally.of(self.matrix.classes, self.matrix.cells)
+        return Tally.of([self.matrix], self.matrix.cells)
 
 
 def cell_of(record: Record, cases: Cases, labelling: Labelling, model: int = 0) -> Cell | None:

@@ -1,11 +1,11 @@
 """The same evaluation within each group of cases, and which gaps are more than chance."""
 
-import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from xlconfmat.core.cases import Cases
 from xlconfmat.core.evaluation import Evaluation, evaluate_model
+from xlconfmat.core.exact_tests import fisher
 from xlconfmat.core.labels import label_key, natural_order
 from xlconfmat.core.messages import InputError, Label, Message
 from xlconfmat.core.metrics import ACCURACY
@@ -72,21 +72,6 @@ def _members(
 
 
 def _lags_by_chance(group: Evaluation, whole: Evaluation) -> float:
-    """Fisher's exact test: the chance of so few right answers in a group drawn at random."""
-    import numpy as np
-    from scipy.special import gammaln
-
-    size, right = group.matrix.total, group.matrix.terms["correct"]
-    total, all_right = whole.matrix.total, whole.matrix.terms["correct"]
-    # Outcomes further than this from the mean have no weight that a float could hold.
-    mean, reach = size * all_right // total, 20 * math.isqrt(size) + 20
-    fewest = max(0, size - (total - all_right), mean - reach)
-    outcomes = np.arange(fewest, min(size, all_right, mean + reach) + 1)
-    ways = -(
-        gammaln(outcomes + 1)
-        + gammaln(all_right - outcomes + 1)
-        + gammaln(size - outcomes + 1)
-        + gammaln(total - all_right - size + outcomes + 1)
-    )
-    chances = np.exp(ways - ways.max())
-    return float(chances[outcomes <= right].sum() / chances.sum())
+    size, total = group.matrix.total, whole.matrix.total
+    errors, all_errors = size - group.matrix.terms["correct"], total - whole.matrix.terms["correct"]
+    return fisher(errors, size, all_errors, total)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from xlconfmat.core.labels import natural_order
+from xlconfmat.core.margins import Margins
 from xlconfmat.core.metrics import PRECISION, Metric
 
 # The true class, then the predicted label; None when the model gave no answer.
@@ -59,41 +59,35 @@ class Matrix:
         return (*self.strays, None) if self.predicted[None] else self.strays
 
     @cached_property
+    def positions(self) -> dict[str | None, int]:
+        """The place of each answer in `margins`: the classes, the stray labels, then no answer."""
+        return {label: at for at, label in enumerate((*self.classes, *self.strays, None))}
+
+    @cached_property
+    def margins(self) -> Margins:
+        at = self.positions
+        return Margins.empty(len(self.classes), len(at)).plus(
+            (at[truth], at[answer], count) for (truth, answer), count in self.cells.items()
+        )
+
+    @cached_property
     def class_terms(self) -> dict[str, Terms]:
         """TP, FP, FN, TN, UP and UN for each class against the rest."""
-        unusable = dict.fromkeys(self.classes, 0)
-        for (truth, answer), count in self.cells.items():
-            if answer not in unusable:
-                unusable[truth] += count
-        all_unusable = sum(unusable.values())
-        terms: dict[str, Terms] = {}
-        for label, up in unusable.items():
-            tp = self.cells.get((label, label), 0)
-            fp, fn, un = (
-                self.predicted[label] - tp,
-                self.support[label] - tp - up,
-                all_unusable - up,
-            )
-            tn = self.total - tp - fp - fn - up - un
-            terms[label] = dict(zip(CLASS_TERMS, (tp, fp, fn, tn, up, un), strict=True))
-        return terms
+        columns = [cast(list[int], self.margins.class_terms[name]) for name in CLASS_TERMS]
+        return {
+            label: dict(zip(CLASS_TERMS, counts, strict=True))
+            for label, counts in zip(self.classes, zip(*columns, strict=True), strict=True)
+        }
 
     @cached_property
     def terms(self) -> Terms:
         """The sums that accuracy, kappa and MCC are written over."""
-        return {
-            "correct": sum(self.cells.get((label, label), 0) for label in self.classes),
-            "total": self.total,
-            "unanswered": self.predicted[None],
-            "chance": sum(count * self.predicted[label] for label, count in self.support.items()),
-            "truth_squares": sum(count * count for count in self.support.values()),
-            "predicted_squares": sum(count * count for count in self.predicted.values()),
-        }
+        return {**cast(Terms, self.margins.terms()), "unanswered": self.predicted[None]}
 
     def terms_for(self, metric: Metric, label: str | None = None) -> Terms:
         """What `metric.expression` is computed from, macro and weighted averages aside."""
         if metric.distance_power:
-            return self._distance_terms(metric.distance_power)
+            return cast(Terms, self.margins.terms(metric.distance_power))
         if metric.scope == "matrix":
             return self.terms
         if metric.average == "micro":
@@ -115,30 +109,3 @@ class Matrix:
             weight * (metric.worst if value is None else value)
             for value, weight in zip(values, weights, strict=True)
         ) / sum(weights)
-
-    def _distance_terms(self, power: int) -> Terms:
-        """An answer that is no class is as far from the truth as any answer can be."""
-        rank = {label: at for at, label in enumerate(self.classes)}
-        farthest = len(self.classes) - 1
-        answered = [self.predicted[label] for label in self.classes]
-        unusable = (self.total - sum(answered)) * farthest**power
-        distances = zip(self.classes, summed_distances(answered, power), strict=True)
-        return {
-            "total": self.total,
-            "distance": sum(
-                count * (abs(rank[truth] - rank[answer]) if answer in rank else farthest) ** power
-                for (truth, answer), count in self.cells.items()
-            ),
-            "chance_distance": sum(self.support[c] * (far + unusable) for c, far in distances),
-        }
-
-
-def summed_distances(weights: Sequence[int], power: int) -> list[int]:
-    """For each position i, the sum over j of weights[j] × |i − j| ** power, in linear time."""
-    total = sum(weights)
-    moment = sum(at * weight for at, weight in enumerate(weights))
-    if power == 2:
-        spread = sum(at * at * weight for at, weight in enumerate(weights))
-        return [total * at * at - 2 * moment * at + spread for at in range(len(weights))]
-    steps = (2 * behind - total for behind in accumulate(weights[:-1]))
-    return list(accumulate(steps, initial=moment))

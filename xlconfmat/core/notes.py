@@ -3,16 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from difflib import get_close_matches
 
 from xlconfmat.core.cases import Cases
 from xlconfmat.core.evaluation import Evaluation
 from xlconfmat.core.labelling import Labelling, count_spellings
-from xlconfmat.core.labels import natural_order, numeric_value, plain
+from xlconfmat.core.labels import natural_order, plain
 from xlconfmat.core.matrix import Matrix
 from xlconfmat.core.messages import Label, Listing, Message, listed
 
 MAX_TYPOS = 10
+# Also .5, 50 %, and the 1.000000000000000000e+00 that numpy.savetxt writes.
+_ANY_NUMBER = re.compile(r"([-+]?(?:[0-9]+[.,]?|[0-9]*[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?) *(%)?")
 # What cmd, PowerShell and a POSIX shell all leave alone between double quotes.
 _SAFE_IN_QUOTES = re.compile(r"[\w .,;:<>=+*/#()'’-]{1,60}")
 
@@ -98,7 +101,7 @@ def _typos(suspects: Sequence[str], classes: Sequence[str], cutoff: float) -> It
     for suspect in suspects[:MAX_TYPOS]:
         candidates = by_digits[re.sub(r"\D", "", suspect)]
         near = get_close_matches(plain(suspect)[:100], candidates, n=1, cutoff=cutoff)
-        if near and numeric_value(suspect) is None:
+        if near and not _ANY_NUMBER.fullmatch(suspect):
             meant = candidates[near[0]]
             yield Message(
                 "notes.possible_typo",
@@ -136,9 +139,9 @@ def _readings(spellings: Mapping[str, list[str]]) -> Listing:
 def _look_alike_numbers(labels: Iterable[str]) -> Iterator[Message]:
     by_value: dict[object, list[str]] = defaultdict(list)
     for label in labels:
-        number = numeric_value(label.removesuffix("%").rstrip())
-        if number is not None:
-            by_value[number / 100 if label.endswith("%") else number].append(label)
+        if found := _ANY_NUMBER.fullmatch(label):
+            number = Decimal(found[1].replace(",", "."))
+            by_value[number / 100 if found[2] else number].append(label)
     for alike in [group for group in by_value.values() if len(group) > 1][:MAX_TYPOS]:
         longest, shortest = max(alike, key=len), min(reversed(alike), key=len)
         flag = quoted_flag("--alias", f"{longest}={shortest}", "OLD=NEW")

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from xlconfmat.core.exact_tests import at_least
 from xlconfmat.core.messages import InputError, Message
-from xlconfmat.core.uncertainty import Proportion, at_least, two_sided_z
+from xlconfmat.core.uncertainty import Proportion, two_sided_z
 
 MOST_CASES = 10**9
 GOOD_CHANCE = 0.8

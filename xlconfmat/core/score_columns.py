@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from xlconfmat.core.cases import Cases, Record
-from xlconfmat.core.influence import Floats, Indexes
 from xlconfmat.core.labelling import Labelling
+from xlconfmat.core.means import Floats, Indexes
 from xlconfmat.core.messages import InputError, Message, listed
 
 _SCORE_WORD = r"(?:p|pred|proba?|probabilit[yé]|probabilite|score|conf(?:idence|iance)?)"
@@ -78,7 +78,7 @@ def predict_from_scores(cases: Cases, labelling: Labelling, threshold: float | N
 
     rows = cases.rows
     if len(rows):
-        of_rows = codes(np.asarray(rows.record), np.column_stack(rows.scores))
+        of_rows = codes(np.asarray(rows.record), np.array(rows.scores).T)
         rows = replace(rows, record=to_record[of_rows].tolist())
     return replace(
         cases,

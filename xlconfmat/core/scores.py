@@ -11,8 +11,8 @@ import numpy as np
 from xlconfmat.core.cases import Cases, Row
 from xlconfmat.core.curves import Curve
 from xlconfmat.core.evaluation import Estimate, Evaluation, cell_of
-from xlconfmat.core.influence import Floats, Indexes, mean_evidence
 from xlconfmat.core.matrix import Cell
+from xlconfmat.core.means import Floats, Indexes, mean_evidence, weighted_sum
 from xlconfmat.core.messages import InputError, Label, Message, Number, listed
 from xlconfmat.core.metrics import SCORE_METRICS, Metric
 from xlconfmat.core.score_columns import class_named_by, score_classes
@@ -128,7 +128,8 @@ class ScoreAnalysis:
             happened = self._values.argmax(axis=1) == self._true_columns()
         else:
             scores, happened = self._values[:, 0], self._truth == self._answer
-        bins = np.searchsorted(np.linspace(0, 1, CALIBRATION_BINS + 1)[1:-1], scores)
+        edges = np.linspace(0, 1, CALIBRATION_BINS + 1)[1:-1]
+        bins = (scores > edges[:, None]).sum(axis=0, dtype=np.int8).astype(np.intp)
         sizes, sums, hits = (
             np.bincount(bins, self._weights * factor).tolist() for factor in (1, scores, happened)
         )
@@ -143,7 +144,7 @@ class ScoreAnalysis:
         """Whether a lone score seems to be that of whichever class was predicted."""
         if len(self.classes) != 1:
             return not self.classes
-        for_positive, for_others = self._scores_by_answer()
+        for_positive, for_others = self._scores_by_answer
         if not (self.are_probabilities and len(for_positive) and len(for_others)):
             return False
         # A class's own score parts the answers at some threshold; a confidence does not.
@@ -154,22 +155,24 @@ class ScoreAnalysis:
     def confident_errors(self) -> tuple[tuple[Row, Cell, float], ...]:
         """Wrong answers with the score behind each, the surest first."""
         rows = self._cases.rows
-        truth, answer = (self._class_indexes(side)[list(rows.record)] for side in (0, 1))
-        wrong = np.flatnonzero((truth >= 0) & (answer >= 0) & (truth != answer))
+        truths, answers = self._class_indexes(0), self._class_indexes(1)
+        record = np.fromiter(rows.record, np.intp, len(rows))
+        wrong = np.flatnonzero(((truths >= 0) & (answers >= 0) & (truths != answers))[record])
         if not len(wrong):
             return ()
-        values = np.column_stack(rows.scores)[wrong]
+        truth, answer, places = truths[record[wrong]], answers[record[wrong]], wrong.tolist()
+        values = np.column_stack([[column[at] for at in places] for column in rows.scores])
         if len(self.classes) > 1:
-            sureness = scores = values[np.arange(len(wrong)), self._columns()[answer[wrong]]]
+            sureness = scores = values[np.arange(len(wrong)), self._columns()[answer]]
         elif self.is_confidence:
             sureness = scores = values[:, 0]
         else:
             scores, positive = values[:, 0], self._index[self.classes[0]]
             middle = 0.5 if self.are_probabilities else float(np.median(self._values))
-            side = (answer[wrong] == positive).astype(float) - (truth[wrong] == positive)
+            side = (answer == positive).astype(float) - (truth == positive)
             sureness = np.where(side == 0, np.nan, side * (scores - middle))
         order = np.argsort(-sureness, kind="stable")[:CONFIDENT_ERRORS]
-        found = [(rows[int(wrong[at])], at) for at in order if not np.isnan(sureness[at])]
+        found = [(rows[places[at]], at) for at in order if not np.isnan(sureness[at])]
         return tuple(
             (row, cell, float(scores[at])) for row, at in found if (cell := self._cells[row.record])
         )
@@ -192,15 +195,17 @@ class ScoreAnalysis:
     def _belongs_to_other_class(self) -> bool:
         if class_named_by(self.columns[0], self.evaluation.labelling) not in (None, *self.classes):
             return True
-        for_positive, for_others = self._scores_by_answer()
+        for_positive, for_others = self._scores_by_answer
         if len(for_positive) and len(for_others) and for_positive.mean() < for_others.mean():
             return True
         auc = self.curves[self.classes[0]].auc
         return auc is not None and auc < 0.4
 
+    @cached_property
     def _scores_by_answer(self) -> tuple[Floats, Floats]:
         named = self._answer == self._index[self.classes[0]]
-        return self._values[named, 0], self._values[~named & (self._answer >= 0), 0]
+        scores = self._values[:, 0]
+        return scores.compress(named), scores.compress(~named & (self._answer >= 0))
 
     def _class_indexes(self, side: int) -> Indexes:
         """For each record, the index of its true (0) or predicted (1) class; -1 for none."""
@@ -228,8 +233,10 @@ class ScoreAnalysis:
             losses, worst = (values * values).sum(axis=1) - 2 * for_truth + 1, 2.0
         else:
             losses, worst = (1 - for_truth) ** 2, 1.0
-        mean = float(losses @ self._weights) / self.cases
-        return mean, mean_evidence(mean, (0, worst), losses, self._weights, (0, worst))
+        mean = weighted_sum(self._weights, losses) / self.cases
+        return mean, mean_evidence(
+            mean, (0, worst), losses - mean, self._weights, (-mean, worst - mean)
+        )
 
     def _auc_evidence(self, labels: Sequence[str], auc: float) -> Evidence:
         pull = np.zeros(len(self._truth))
@@ -239,6 +246,5 @@ class ScoreAnalysis:
         # The most that one case can do is to rank first or last within the smallest class.
         fewest = min(min(self.curves[c].positives, self.curves[c].negatives) for c in labels)
         reach = self.cases / (fewest * len(labels))
-        samples = auc + pull * self.cases / len(labels)
-        extremes = auc - reach * auc, auc + reach * (1 - auc)
-        return mean_evidence(auc, (0, 1), samples, self._weights, extremes)
+        extremes = -reach * auc, reach * (1 - auc)
+        return mean_evidence(auc, (0, 1), pull * self.cases / len(labels), self._weights, extremes)

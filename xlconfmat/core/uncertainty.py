@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 
+from xlconfmat.core.exact_tests import at_least
+
 _NORMAL = NormalDist()
 
 
@@ -88,6 +90,18 @@ class Tail:
     deviation: float
     skew: float
 
+    @staticmethod
+    def reweighted(value: float, cases: float, first: float, second: float, third: float) -> Tail:
+        """A figure whose cases are reweighted at random (by a Dirichlet distribution).
+
+        The last three are the means of the cases' pulls, of their squares and of their cubes.
+        """
+        variance = (second - first**2) / (cases + 1)
+        if variance < 1e-24:
+            return Tail(value, 0.0, 0.0)
+        lean = 2 * (third - 3 * first * second + 2 * first**3) / ((cases + 1) * (cases + 2))
+        return Tail(value, math.sqrt(variance), lean / variance**1.5)
+
     def quantile(self, share: float) -> float:
         z = _NORMAL.inv_cdf(share) - self.skew / 6
         bend = self.skew * z / 6
@@ -145,15 +159,6 @@ class Approximate(Evidence):
 
 def two_sided_z(confidence: float) -> float:
     return _NORMAL.inv_cdf((1 + confidence) / 2)
-
-
-def at_least(successes: float, trials: float, rate: float) -> float:
-    """The binomial chance of that many successes or more."""
-    if successes <= 0:
-        return 1.0
-    from scipy.special import betainc
-
-    return float(betainc(successes, trials - successes + 1, rate))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
