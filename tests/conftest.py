@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.commands import Ended
+from xlconfmat.cli import main
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -21,3 +24,14 @@ os.environ["LANGUAGE"] = "en"
 def in_tmp(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def run(in_tmp, capsys):
+    """The command line, in an empty folder."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return Ended(status, *capsys.readouterr())
+
+    return run

@@ -25,7 +25,7 @@ def find_metric(name: str) -> Metric | None:
 
 
 def nearest_metric_name(name: str) -> str | None:
-    names = {plain(known): known for known in metric_names()}
+    names = {plain(known): known for known in reversed(metric_names())}
     near = get_close_matches(plain(name)[:100], names, n=1)
     return names[near[0]] if near else None
 

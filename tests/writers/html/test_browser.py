@@ -1,0 +1,139 @@
+import csv
+import random
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.support.commands import CATS, TUMOURS, VERSIONS, flat
+from tests.support.environment import SAMPLES
+from tests.support.reading import write
+from xlconfmat import evaluate_file
+
+SCORED = ["report", TUMOURS, "--score", "p_malignant", "--recall-target", "99%"]
+KINDS = {
+    "cats": ["report", CATS],
+    "everything": [
+        *(*SCORED, "--by", "size", "--prevalence", "1%"),
+        *("--require", "recall[*]>=90%", "--require", "fn[benign]<=3"),
+    ],
+    "digits": ["report", SAMPLES / "digits.csv"],
+    "hundred": ["report", "hundred.csv"],
+    "comparison": ["compare", VERSIONS, "--pred=v1", "--pred=v2", "--pred=v3"],
+    "index": ["batch", SAMPLES / "campaign", CATS, "--require", "accuracy>=82%"],
+}
+# The width of A4 less its margins, in CSS pixels.
+PRINTED_WIDTH = 680
+CLIPPED = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).length"
+
+
+@pytest.fixture(params=KINDS)
+def command(request, in_tmp):
+    draw = random.Random(0)
+    pairs = ((n % 100, draw.choice([n, n, draw.randrange(100)]) % 100) for n in range(3000))
+    lines = (f"species number {truth},species number {answer}\n" for truth, answer in pairs)
+    write(in_tmp / "hundred.csv", "truth,pred\n" + "".join(lines))
+    return KINDS[request.param]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8") as file:
+        return list(enumerate(csv.DictReader(file), 2))
+
+
+def cells(page, selector):
+    return [flat(text) for text in page.locator(selector).all_inner_texts()]
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+def test_axe_finds_nothing_serious(visit, command, lang):
+    page = visit(*command, "--lang", lang)
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    page.evaluate("document.querySelector('.matrix a')?.click()")
+    found = Axe().run(page).response["violations"]
+    assert [v["id"] for v in found if v["impact"] in ("serious", "critical")] == []
+
+
+def test_a_page_fits_a_phone_a_desktop_and_a4(visit, command):
+    page = visit(*command, "--lang", "fr", width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.set_viewport_size({"width": 1100, "height": 800})
+    assert page.locator(".scroll").evaluate_all(CLIPPED) == 0
+    page.set_viewport_size({"width": PRINTED_WIDTH, "height": 800})
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") == PRINTED_WIDTH
+
+
+def test_without_javascript_a_cell_lists_its_cases_and_shares_can_be_shown(visit):
+    page = visit("report", CATS, "--lang", "fr", java_script_enabled=False)
+    assert cells(page, ".case-list:visible") == []
+    page.click("#matrix td:has-text('Faux négatifs') a")
+    assert cells(page, ".case-list:visible tbody tr") == [
+        f"{row['photo']} {line} chat chien"
+        for line, row in rows_of(CATS)
+        if (row["attendu"], row["prédit"]) == ("chat", "chien")
+    ]
+    assert cells(page, "button:visible") == []
+    assert cells(page, "#matrix .count:visible") == ["15", "7", "6", "10"]
+    page.click("text=Parts de la classe réelle")
+    assert cells(page, "#matrix .share:visible") == ["71,4 %", "41,2 %", "28,6 %", "58,8 %"]
+
+
+def test_a_copied_list_pastes_as_rows_and_never_as_a_formula(visit):
+    write(Path("cases.csv"), 'id,truth,pred\n=1+1,-1,"a\tb"\nok,a b,a b\n')
+    page = visit("report", "cases.csv", permissions=["clipboard-read"])
+    page.click("#matrix td.wrong a")
+    page.click(".case-list:visible button")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == "Id\tRow\tExpected\tPredicted\n'=1+1\t2\t-1\ta b"
+
+
+def test_labels_stay_text(visit):
+    evil = "</script><img src=x onerror=alert(1)>"
+    write(
+        Path("c.csv"),
+        f"id,truth,pred,s,g\n{evil},{evil},{{{{7*7}}}},.9,{evil}\nb,{{{{7*7}}}},,.1,b",
+    )
+    flags = ["--score=s", "--by=g", "--positive", evil, "--title", evil, "--tester", evil]
+    page = visit("report", "c.csv", *flags, "--require", f"recall[{evil}]>=5%")
+    assert (page.locator("img").count(), page.title()) == (0, evil)
+    assert cells(page, ".matrix.named [scope=col]") == [evil, "{{7*7}}", "Total"]
+
+
+@pytest.mark.parametrize("layout", ["truth-columns", "truth-rows"])
+def test_the_slider_gives_the_counts_and_figures_of_each_threshold(visit, layout):
+    page = visit(*SCORED, "--layout", layout)
+    table = [
+        (row["truth"] == "malignant", float(row["p_malignant"])) for _, row in rows_of(TUMOURS)
+    ]
+
+    def check(threshold):
+        flagged = [truth for truth, score in table if score >= threshold]
+        tp, fp = sum(flagged), len(flagged) - sum(flagged)
+        errors = [fp, 106 - tp] if layout == "truth-columns" else [106 - tp, fp]
+        assert cells(page, "[data-term]") == list(map(str, [tp, *errors, 179 - fp]))
+        core = evaluate_file(TUMOURS, score="p_malignant", threshold=threshold)
+        for key in ("accuracy", "precision", "recall", "specificity", "f1"):
+            shown, value = page.inner_text(f"[data-figure={key}]"), getattr(core, key)
+            if value is None:
+                assert shown == "undefined"
+            else:
+                assert float(shown.rstrip("%")) == pytest.approx(100 * value, abs=0.0501)
+
+    check(0.5)
+    for threshold in (0, 0.07, 0.29, 0.83, 1):
+        page.fill("#slider", str(threshold))
+        check(threshold)
+    page.click("#threshold button")
+    check(float(page.inner_text("#at")))
+    assert page.inner_text("[data-figure=recall]") == "99.1%"
+
+
+def test_the_notebook_view_works_inside_its_frame(visit, in_tmp):
+    view = evaluate_file(CATS)._repr_html_()
+    page = visit(file=write(in_tmp / "notebook.html", f'<meta charset="utf-8"><h1>Mine</h1>{view}'))
+    frame = page.frame_locator("iframe")
+    frame.locator("#matrix td.wrong a").first.click()
+    frame.locator(".case-list:visible").wait_for()
+    assert frame.locator(".case-list:visible tbody tr").count() == 7
+    assert page.inner_text("h1") == "Mine"

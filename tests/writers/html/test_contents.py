@@ -1,0 +1,143 @@
+import hashlib
+import re
+import zipfile
+from html import unescape
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import CATS, TUMOURS, VERSIONS, flat
+from tests.support.environment import SAMPLES
+from tests.support.reading import write
+from xlconfmat import __version__
+
+
+@pytest.fixture
+def page(run):
+    def page(*arguments):
+        ended = run(*arguments, "--format", "html")
+        assert ended.err == ""
+        return Path(ended.out.rpartition(": ")[2].strip()).read_text(encoding="utf-8")
+
+    return page
+
+
+def text_of(page):
+    return flat(unescape(re.sub(r"<(style|script).*?</\1>|<[^>]+>", " ", page, flags=re.S)))
+
+
+def headings(page):
+    return [text_of(heading) for heading in re.findall(r"<h2.*?</h2>", page)]
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentences"),
+    [
+        (
+            "en",
+            [
+                "The model was tested on 38 cases: 21 “chat” and 17 “chien”.",
+                "It does best on “chat”: it finds 15 out of 21",
+                "Its commonest mistake is answering “chat” when the truth is “chien”: 7 cases",
+                "These cases do not show that the model does better",
+                "“chat” was assumed to be the positive class",
+                "FN False negatives 6 28.6% Really “chat”, but the model said “chien”.",
+                "TP / (TP + FP) = 15 / (15 + 7) = 68.2%",
+                "71.4% 50.0% to 86.2%",
+                '--require "recall[chat]>=90%"',
+                "Read 38 Evaluated 38 Unanswered 0 Excluded 0",
+            ],
+        ),
+        (
+            "fr",
+            [
+                "Le modèle a été testé sur 38 cas : 21 « chat » et 17 « chien ».",
+                "Ces cas ne montrent pas que le modèle fait mieux",
+                "VP Vrais positifs 15",
+                "Quand le modèle répond « chat », a-t-il souvent raison ?",
+                "VP / (VP + FP) = 15 / (15 + 7) = 68,2 %",
+            ],
+        ),
+    ],
+)
+def test_the_cats_page_teaches_its_figures_and_is_on_record(page, lang, sentences):
+    html = page("report", CATS, "--lang", lang)
+    on_record = [hashlib.sha256(CATS.read_bytes()).hexdigest(), f"xlconfmat {__version__}"]
+    assert [words for words in sentences + on_record if words not in text_of(html)] == []
+    assert len(html.encode()) < 150_000
+
+
+def test_a_section_shows_only_when_it_has_something_to_say(page):
+    assert headings(page("report", TUMOURS)) == [
+        *("In short", "Confusion matrix", "Main figures", "Glossary", "For the record")
+    ]
+
+
+def test_the_verdict_comes_first_with_a_block_to_sign(page):
+    html = page("report", CATS, "--require", "recall[chat]>=50%", "--model", "v7", "--tester", "QA")
+    assert headings(html)[0] == "✓ Verdict: Accepted"
+    assert "The true value is at least 51.3%, which meets the target." in text_of(html)
+    assert "Model v7 Test set cats_dogs.csv Criteria recall[chat]>=50%" in text_of(html)
+    assert html.count('<u class="open-high"') == 1
+
+
+def test_no_answer_has_its_own_row_and_its_term_in_the_working(page):
+    write(Path("c.csv"), "truth,pred\nyes,yes\nyes,\nno,no\n,no\n")
+    text = text_of(page("report", "c.csv"))
+    assert "TP / (TP + FN + UP) = 1 / (1 + 0 + 1) = 50.0%" in text
+    assert "TN / (TN + FP) = 1 / (1 + 0)" in text
+    assert "Read 4 Evaluated 3 Unanswered 1 Excluded 1" in text
+    assert "1 excluded row Row Expected Predicted 5 (empty) no" in text
+
+
+def test_an_undefined_figure_is_worded(page):
+    write(Path("c.csv"), "truth,pred\nyes,no\nno,no\n")
+    text = text_of(page("report", "c.csv"))
+    assert "how often is it right? undefined" in text
+    assert not re.search(r"\b(None|nan)\b", text)
+
+
+def test_a_long_list_is_capped_and_says_so(page):
+    write(Path("c.csv"), "truth,pred\n" + "a,b\n" * 5000 + "b,b\n")
+    html = page("report", "c.csv")
+    assert "Only 200 of the 5,000 cases are listed." in text_of(html)
+    assert len(html) < 150_000
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["report", "twice.csv"],
+        ["report", TUMOURS, "--score", "p_malignant"],
+        ["compare", VERSIONS, "--pred=v1", "--pred=v2"],
+    ],
+)
+def test_no_cases_leaves_every_id_out_of_every_output(run, arguments):
+    write(Path("twice.csv"), CATS.read_bytes() + b"photo_01.jpg,chat,chat\n")
+    an_id = re.compile(rb"photo_\d|tumour_\d|digit_\d")
+    for flag, folder in (("--cases", "with"), ("--no-cases", "without")):
+        assert run(*arguments, flag, "-o", folder, "--format", "html,xlsx,json").status == 0
+        for path in Path(folder).iterdir():
+            content = path.read_bytes()
+            if path.suffix == ".xlsx":
+                with zipfile.ZipFile(path) as book:
+                    content = b"".join(map(book.read, book.namelist()))
+            assert bool(an_id.search(content)) == (folder == "with"), path
+
+
+def test_a_team_sets_its_title_logo_and_blocks(page):
+    html = page("report", SAMPLES / "digits.csv", "--settings", SAMPLES / "team" / "settings.toml")
+    assert "<h1>Digit reader: acceptance</h1>" in html
+    assert '<img class="logo" src="data:image/png;base64,iVBOR' in html
+    assert text_of(html).endswith("Acceptance record, for internal use.")
+    assert "Confusion matrix" in headings(html)
+
+
+@pytest.mark.parametrize(
+    "template", ["{% block footer %}", "{{ absent.name }}", "{{ t.__class__.__init__ }}"]
+)
+def test_a_faulty_or_prying_template_is_bad_input(run, template):
+    write(Path("mine/page.html"), template)
+    ended = run("report", CATS, "--templates", "mine", "-o", "out")
+    assert (ended.status, Path("out").exists()) == (2, False)
+    assert "page.html" in ended.err
