@@ -18,13 +18,10 @@ class Punctuation:
 
 
 def count_text(count: str, signs: Punctuation) -> str:
-    def pattern(groups: int) -> str:
-        return operand("0" + f'"{signs.thousands}"000' * groups).text
-
-    choice = pattern(4)
-    for groups in (3, 2, 1, 0):
-        choice = f"IF({count}<1E{3 * groups + 3},{pattern(groups)},{choice})"
-    return f"TEXT({count},{choice})"
+    group = operand('"|"000').text
+    pattern = f'"0"&REPT({group},INT(LOG10(MAX(1,{count})+0.5)/3))'
+    # Under French settings, LibreOffice rewrites a no-break space in a pattern, even a quoted one.
+    return f'SUBSTITUTE(TEXT({count},{pattern}),"|","{signs.thousands}")'
 
 
 def figure_text(value: str, signs: Punctuation, percent: bool) -> str:

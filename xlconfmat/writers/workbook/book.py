@@ -16,7 +16,16 @@ from xlconfmat.writers.workbook.cell_xml import Column, Content
 from xlconfmat.writers.workbook.highlights import guard_rounding
 from xlconfmat.writers.workbook.package import save
 from xlconfmat.writers.workbook.sheet import Item, Sheet
-from xlconfmat.writers.workbook.styles import CELL, FIGURE, HEADER, REMARK, TITLE, Style, Styles
+from xlconfmat.writers.workbook.styles import (
+    CELL,
+    FIGURE,
+    HEADER,
+    LINK,
+    REMARK,
+    TITLE,
+    Style,
+    Styles,
+)
 from xlconfmat.writers.workbook.wording import Wording
 
 # Sheets are made as their formulas need one another, and shown in this order.
@@ -46,11 +55,17 @@ class Book:
             sheet.paragraph(self.language.say(title), TITLE)
         return sheet
 
+    def point_to(self, key: str, sheet: Sheet, text: str) -> None:
+        """A line of `sheet` that links to a sheet already made."""
+        sheet.link(sheet.row, 1, to=dict(self._sheets)[key])
+        sheet.paragraph(text, LINK.but(edges=""))
+
     @cached_property
     def workings(self) -> Sheet:
         """Where the steps that a reader needn't see are laid out."""
         sheet = self.sheet("workings", Message("workbook.workings.title"), (44, *[14] * 16))
         sheet.paragraph(self.language("workbook.workings.purpose"), REMARK)
+        sheet.worksheet.print_area = "A1:F2"
         return sheet
 
     def open_workings(self, topic: str, *headers: str) -> Sheet:

@@ -17,8 +17,9 @@ from xlconfmat.formulas.cells import Formula
 
 LONGEST_TEXT = 32_767
 _DAY_ZERO = datetime.date(1899, 12, 30)
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # What XML cannot hold is written _xHHHH_, and so is the underscore of text that looks like that.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_UNWRITABLE = re.compile(rf"{_NOT_XML.pattern}|_(?=x[0-9A-Fa-f]{{4}}_)")
 
 
 class Error(NamedTuple):
@@ -75,6 +76,11 @@ def storable(text: str) -> str:
     if len(text) <= LONGEST_TEXT // 2:
         return text
     return text.encode("utf-16-le", "replace")[: 2 * LONGEST_TEXT].decode("utf-16-le", "ignore")
+
+
+def writable(text: str) -> str:
+    """For text outside a cell's value, where not every program reads _xHHHH_."""
+    return _NOT_XML.sub("\ufffd", text)
 
 
 def sheet_data(sheet: Any, columns: Sequence[Column], strings: Strings) -> tuple[str, str]:
@@ -167,4 +173,4 @@ def _text(text: str) -> str:
 
 
 def _markup(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return writable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

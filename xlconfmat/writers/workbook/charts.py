@@ -35,6 +35,7 @@ from openpyxl.drawing.text import (
 
 from xlconfmat.formulas.cells import Formula
 from xlconfmat.text.language import shorten
+from xlconfmat.writers.workbook.cell_xml import writable
 from xlconfmat.writers.workbook.styles import BLUE, INK, MUTED_INK, ORANGE, RULE
 
 WIDTH_CM = 19.5
@@ -45,6 +46,7 @@ _CURVES: tuple[tuple[str, Any], ...] = (
     *(("CC79A7", "dashDot"), ("56B4E9", "lgDash"), ("000000", "sysDashDotDot")),
 )
 _POINT = 12_700
+_ERROR_BAR_PARTS = ("errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
 
 # References to neighbouring cells of one column.
 Cells = Sequence[Formula]
@@ -64,7 +66,7 @@ class BarSeries:
 def bar_chart(title: str, names: Cells, bars: Sequence[BarSeries], axis_format: str) -> BarChart:
     """Rates from 0 to 100 %, read from the top down."""
     chart = BarChart(barDir="bar", gapWidth=60, varyColors=False)
-    texts = [StrVal(at, shorten(str(name.result))) for at, name in enumerate(names)]
+    texts = [StrVal(at, writable(shorten(str(name.result)))) for at, name in enumerate(names)]
     for at, bar in enumerate(bars):
         series = Series(at, at, SeriesLabel(v=bar.name), val=NumDataSource(_numbers(bar.values)))
         series.cat = AxDataSource(strRef=StrRef(_range(names), StrData(len(texts), texts)))
@@ -82,6 +84,8 @@ def bar_chart(title: str, names: Cells, bars: Sequence[BarSeries], axis_format: 
             minus=NumDataSource(_numbers(bar.below)),
             spPr=_line(INK, 1),
         )
+        # openpyxl writes "minus" before "plus", against the file format's schema.
+        vars(series.errBars)["__elements__"] = _ERROR_BAR_PARTS
         chart.series.append(series)
     chart.x_axis.scaling.orientation = "maxMin"
     chart.x_axis.axPos, chart.x_axis.tickLblSkip = "l", 1
@@ -124,7 +128,7 @@ def line_chart(
 
 
 def _curve(at: int, name: str, xs: Cells, ys: Cells, line: GraphicalProperties) -> Series:
-    series = Series(at, at, SeriesLabel(v=name) if name else None, line, smooth=False)
+    series = Series(at, at, SeriesLabel(v=writable(name)) if name else None, line, smooth=False)
     series.xVal, series.yVal = AxDataSource(_numbers(xs)), NumDataSource(_numbers(ys))
     series.marker = Marker("none")
     return series
@@ -152,7 +156,7 @@ def _unit_axis(axis: Any, number_format: str) -> None:
 
 def _title(text: str, size: int, bold: bool) -> Title:
     font = CharacterProperties(sz=size * 100, b=bold, solidFill=INK)
-    run = RegularTextRun(font, text)
+    run = RegularTextRun(font, writable(text))
     paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[run])
     return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
 

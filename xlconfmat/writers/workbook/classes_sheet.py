@@ -35,6 +35,7 @@ def add_classes_sheet(book: Book, tally: Tally, watch: Watch) -> None:
         classes.sort(key=lambda label: (not matrix.support[label], matrix.value(F1, label) or 0))
         reading += " " + say("workbook.classes.ranked")
     sheet.paragraph(reading, REMARK)
+    sheet.paragraph(" · ".join(say(f"workbook.terms.{name}") for name in _TERMS), REMARK)
     add_check_cell(book, sheet, watch)
 
     headers = [Item(say("common.class"), HEADER), Item(say("common.cases"), HEADER)]
@@ -45,6 +46,7 @@ def add_classes_sheet(book: Book, tally: Tally, watch: Watch) -> None:
     sheet.line(*headers, Item(say("workbook.number"), HEADER))
     written = {label: sheet.line(*_items(book, tally, label, sheet.row)) for label in classes}
     sheet.worksheet.auto_filter.ref = area(top, sheet.row - 1, 1, _NUMBER)
+    sheet.hide(_NUMBER)
     if ranked:
         sheet.freeze(top, 1)
     _add_chart(book, sheet, tally, dict(list(written.items())[:MOST_IN_ORDER]), top + 1)

@@ -11,7 +11,6 @@ from typing import Literal
 
 from xlconfmat.report.matrix import MOST_STRAYS
 from xlconfmat.writers.workbook.book import Book
-from xlconfmat.writers.workbook.data_rows import SPARE_ROWS
 from xlconfmat.writers.workbook.long_table import WHOLE, Field, add_long_table
 from xlconfmat.writers.workbook.names import ANSWER_NUMBERS, ROW_WEIGHTS, TRUTH_NUMBERS
 from xlconfmat.writers.workbook.numbering import Numbering
@@ -109,7 +108,7 @@ class _ByFrequency(Counting):
         found: dict[str, Counter[int]] = defaultdict(Counter)
         values, none = self.rows.values, self.numbering.no_answer
         pairs = Counter(zip(values[TRUTH_NUMBERS], values[ANSWER_NUMBERS], strict=True))
-        pairs[0, none] += SPARE_ROWS
+        pairs[0, none] += self.rows.data.rows.spare
         for (truth, answer), count in pairs.items():
             line = min(answer, self.last_shown + 1) + (answer == none)
             numbers = {

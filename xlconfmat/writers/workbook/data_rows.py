@@ -16,7 +16,6 @@ MOST_CELLS = 600_000
 # lookup, and a column of counts takes slower sums.
 MOST_WORK = 25_000_000
 MOST_SLOW_WORK = 5_000_000
-# Rows that can be added under the last one.
 SPARE_ROWS = 1_000
 
 Texts = Sequence[str | None]
@@ -36,6 +35,11 @@ class DataRows:
 
     def __len__(self) -> int:
         return len(self.truths)
+
+    @property
+    def spare(self) -> int:
+        """How many rows can be added under the last one."""
+        return SPARE_ROWS
 
 
 def choose_rows(cases: Cases, numbering: Numbering, list_cases: bool) -> DataRows | None:

@@ -8,7 +8,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from xlconfmat.writers.workbook.book import Book
-from xlconfmat.writers.workbook.data_rows import SPARE_ROWS, DataRows
+from xlconfmat.writers.workbook.data_rows import DataRows
 from xlconfmat.writers.workbook.highlights import area, tone_when
 from xlconfmat.writers.workbook.long_table import (
     COUNT,
@@ -39,7 +39,7 @@ class Data:
     @property
     def last_row(self) -> int:
         """The last one that formulas reach."""
-        return 1 + len(self.rows) + SPARE_ROWS
+        return 1 + len(self.rows) + self.rows.spare
 
     def column(self, role: str | tuple[str, str]) -> str:
         letter = get_column_letter(self.places[role])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from xlconfmat.core.evaluation import Estimate
 from xlconfmat.core.expression import Expression
-from xlconfmat.core.metrics import ACCURACY, BALANCED_ACCURACY, SPECIFICITY, Metric
+from xlconfmat.core.metrics import ACCURACY, Metric
 from xlconfmat.core.worked import metric_name, why_undefined
 from xlconfmat.formulas.cells import Formula, Operand, is_number, joined, operand, when
 from xlconfmat.formulas.cells_figures import metric_formula, successes_and_trials, wilson_bounds
@@ -18,7 +18,7 @@ from xlconfmat.writers.workbook.names import Z_SCORE
 from xlconfmat.writers.workbook.rate_bars import Interval
 from xlconfmat.writers.workbook.sections import interval_headers
 from xlconfmat.writers.workbook.sheet import FULL, Item, Sheet
-from xlconfmat.writers.workbook.styles import BOUND, CELL, FIGURE, HEADER, MUTED_INK
+from xlconfmat.writers.workbook.styles import BOUND, CELL, FIGURE, HEADER, MUTED_INK, TEXT_HEADER
 from xlconfmat.writers.workbook.tally import Tally, Terms
 from xlconfmat.writers.workbook.watch import Watch
 
@@ -85,16 +85,17 @@ def counted_figure(
     )
 
 
-def following_positive(book: Book, tally: Tally, watch: Watch, metric: Metric) -> LiveFigure:
-    """A class metric is the positive class's, or the macro average when none is chosen."""
+def following_positive(
+    book: Book, tally: Tally, watch: Watch, metric: Metric, stand_in: Metric | None = None
+) -> LiveFigure:
+    """A class metric is the positive class's; with none chosen, `stand_in` or the macro average."""
     if not metric.needs_class:
         return _of_all_classes(book, tally, watch, metric)
     estimate = tally.evaluation.estimate(metric, tally.positive_class)
     own = counted_figure(book, metric, tally.positive_terms, estimate, tally.positive_name)
     if not isinstance(tally.averaging, Formula):
         return own
-    averaged = BALANCED_ACCURACY if metric == SPECIFICITY else metric.averaged("macro")
-    mean = _of_all_classes(book, tally, watch, averaged)
+    mean = _of_all_classes(book, tally, watch, stand_in or metric.averaged("macro"))
     parts = ("name", "value", "low", "high", "question", "working", "remark", "why_undefined")
     either = {
         part: when(tally.averaging, getattr(mean, part), getattr(own, part)) for part in parts
@@ -108,10 +109,10 @@ def add_figures(
     """Returns each figure's name and numbers, as cells."""
     say, words = book.language, book.words
     sheet.line(
-        Item(say("report.metric"), HEADER),
+        Item(say("report.metric"), HEADER.but(align="left")),
         Item(say("report.value"), HEADER),
         *interval_headers(book),
-        Item(say("workbook.question_and_working"), HEADER, FULL),
+        Item(say("workbook.question_and_working"), TEXT_HEADER, FULL),
     )
     cells = []
     for figure in figures:

@@ -28,7 +28,8 @@ def widest_word(text: str, style: Style) -> float:
 
 def row_height(text: str, style: Style, width: float) -> float:
     """In points, for text that wraps within `width`."""
-    room = max(1.0, (width - PADDING - style.indent) / _scale(style))
+    # Text that its column was fitted to must not wrap on a rounding error.
+    room = max(1.0, (width - PADDING - style.indent) / _scale(style)) + 1e-6
     lines = sum(_lines(paragraph, room) for paragraph in text[:8000].split("\n"))
     return min(TALLEST_ROW, lines * style.size * 1.33 + 4)
 

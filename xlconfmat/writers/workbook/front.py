@@ -7,6 +7,7 @@ from xlconfmat.formulas.cells import Formula
 from xlconfmat.report.model import Document, Layout
 from xlconfmat.text.language import shorten
 from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.cell_xml import writable
 from xlconfmat.writers.workbook.grid import Grid
 from xlconfmat.writers.workbook.logo import add_logo
 from xlconfmat.writers.workbook.sheet import Sheet
@@ -20,7 +21,7 @@ FRONT_WIDTHS = (30, *[11.5] * 8)
 def open_summary(book: Book, document: Document) -> Sheet:
     say, presentation = book.language.say, document.presentation
     sheet = book.sheet("summary", widths=FRONT_WIDTHS)
-    book.workbook.properties.title = shorten(say(document.title), 200)
+    book.workbook.properties.title = writable(shorten(say(document.title), 200))
     if presentation.logo:
         add_logo(sheet, presentation.logo)
     sheet.paragraph(say(document.title), TITLE)
@@ -43,5 +44,7 @@ def add_sentences(
 
 def square_span(grid: Grid, layout: Layout) -> int:
     """How many of the even columns each square of a matrix can take; 0 if it does not fit."""
-    columns = grid.answers if layout == "truth-rows" else grid.truths
-    return min(3, (len(FRONT_WIDTHS) - 2) // len(columns))
+    room, columns = len(FRONT_WIDTHS) - 2, len(grid.truths)
+    if layout == "truth-rows":
+        room, columns = room - grid.spare, len(grid.answers) - grid.spare
+    return min(3, room // columns)

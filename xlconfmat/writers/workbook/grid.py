@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Literal
 
 from openpyxl.utils import get_column_letter
@@ -95,7 +95,12 @@ class _Drawing:
         self.rows, self.columns = names if self.by_truth else names[::-1]
         self.dense = len(self.columns) > MOST_ROOMY_COLUMNS
         self.totalled = self.share_format is None
-        self.end = 1 + len(self.columns) * self.span
+        self.spans = [self.span] * len(self.columns)
+        if self.by_truth and self.grid.spare:
+            self.spans[-1] = 1
+        # The first column of each square, then that of the totals.
+        self.starts = list(accumulate(self.spans, initial=2))
+        self.end = self.starts[-1] - 1
 
     def draw(self) -> Drawn:
         sheet, say = self.sheet, self.book.language
@@ -134,7 +139,7 @@ class _Drawing:
 
     def _column_headers(self) -> list[Item]:
         items = [
-            Item(name, self._name_style(at, self.by_truth), self.span)
+            Item(name, self._name_style(at, self.by_truth), self.spans[at])
             for at, name in enumerate(self.columns)
         ]
         if self.dense:
@@ -150,8 +155,8 @@ class _Drawing:
         style = self._square_styles()
         counts = [grid.counts[truth][answer] for truth, answer in places]
         items = [
-            Item(count, style(grid.kinds[truth][answer], self._is_spare(answer)), self.span)
-            for count, (truth, answer) in zip(counts, places, strict=True)
+            Item(count, style(grid.kinds[truth][answer], self._is_spare(answer)), span)
+            for count, (truth, answer), span in zip(counts, places, self.spans, strict=True)
         ]
         if self.totalled:
             cells = area(sheet.row, sheet.row, 2, self.end)
@@ -186,10 +191,10 @@ class _Drawing:
     def _column_totals(self, first: int, last: int, lines: list[list[Formula]]) -> list[Formula]:
         items = []
         for at, cells in enumerate(list(zip(*lines, strict=True))[1:]):
-            letter = get_column_letter(2 + at * self.span)
+            letter = get_column_letter(self.starts[at])
             total = Formula(f"SUM({letter}{first}:{letter}{last})", sum(c.result for c in cells))
             style = _TOTAL.but(size=9) if self.dense else _TOTAL
-            items.append(Item(total, style, self.span if at < len(self.columns) else 1))
+            items.append(Item(total, style, self.spans[at] if at < len(self.spans) else 1))
         name = Item(self.book.language("common.total"), _NAME.but(align="right", indent=1))
         return self.sheet.line(name, *items)[1:]
 
@@ -200,10 +205,11 @@ class _Drawing:
         areas: dict[Kind, list[str]] = {"right": [], "wrong": [], "mixed": []}
         for row in range(len(self.rows)):
             places = (self._place(row, column) for column in range(len(self.columns)))
-            start = 2
+            start = 0
             for kind, run in groupby(self.grid.kinds[truth][answer] for truth, answer in places):
-                end = start + len(list(run)) * self.span
-                areas[kind].append(area(first + row, first + row, start, end - 1))
+                end = start + len(list(run))
+                columns = self.starts[start], self.starts[end] - 1
+                areas[kind].append(area(first + row, first + row, *columns))
                 start = end
         heat(self.sheet, areas["right"], RIGHT_HEAT, 1 if self.share_format else None)
         heat(self.sheet, areas["wrong"], WRONG_HEAT)

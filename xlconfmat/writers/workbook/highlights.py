@@ -50,12 +50,13 @@ def guard_rounding(sheet: Sheet, words: Wording) -> None:
         words.rate_format: (f"0{point}1{percent}", f"99{point}9{percent}"),
         NUMBER_FORMAT: (f"0{point}001", f"0{point}999"),
     }
+    # The ends keep clear of 1 by more than LibreOffice's tolerance in comparisons.
     for at, (number_format, (least, most)) in enumerate(limits.items()):
         if cells := " ".join(_areas(sheet.formatted[number_format])):
             for side, (text, ends) in enumerate(
                 [
                     (f"<\u00a0{least}", ["1E-15", "0.000499999999999"]),
-                    (f">\u00a0{most}", ["0.9995", "0.999999999999999"]),
+                    (f">\u00a0{most}", ["0.9995", "0.999999999999"]),
                 ]
             ):
                 look = _shown_as(text, _FIRST_FORMAT_ID + 2 * at + side)

@@ -20,6 +20,7 @@ from xlconfmat.writers.workbook.figures import is_proportion
 from xlconfmat.writers.workbook.sheet import Item
 from xlconfmat.writers.workbook.styles import CELL, FIGURE
 from xlconfmat.writers.workbook.tally import Tally
+from xlconfmat.writers.workbook.watch import Watch
 
 # In order of gravity, so that the overall status is the largest.
 STATUS_NUMBERS: dict[Status, int] = {"accepted": 1, "not_proven": 2, "rejected": 3}
@@ -65,7 +66,7 @@ def add_judging(
     lines: Sequence[CriterionLine],
     targets: Sequence[str],
     tally: Tally | None,
-    data_changed: Formula | bool,
+    watch: Watch,
 ) -> Judgement:
     """`targets` are the addresses of the cells where targets are typed."""
     say, outcomes = book.language, [line.outcome for line in lines]
@@ -76,7 +77,7 @@ def add_judging(
     holm_steps = _Holm(outcomes)
     criteria = []
     for line, target, p, kept in zip(lines, targets, holm_steps.p, holm_steps.kept, strict=True):
-        row = _Row(book, line.outcome, sheet.row, tally, data_changed)
+        row = _Row(book, line.outcome, sheet.row, tally, watch)
         contents = row.contents(target, p, kept, column["p"])
         items = (Item(contents.get(name), FIGURE) for name in _COLUMNS)
         _, *cells = sheet.line(Item(say.say(line.subject), CELL), *items)
@@ -136,7 +137,7 @@ class _Row:
     outcome: Outcome
     row: int
     tally: Tally | None
-    data_changed: Formula | bool
+    watch: Watch
 
     def __post_init__(self) -> None:
         self.check = check = self.outcome.check
@@ -152,7 +153,7 @@ class _Row:
         self.live = self.value is not None
         self.live_bounds = self.live and is_proportion(check.metric)
         follows = self.live_bounds or (self.live and not self.by_bounds)
-        self.outdated = False if follows else self.data_changed
+        self.outdated = False if follows else self.watch.data_changed
 
     def contents(
         self, typed: str, p: float | str, kept: float | str, p_values: str
@@ -162,7 +163,8 @@ class _Row:
         typed_value = typed if scale == 1 else f"{typed}/{scale}"
         within = f"AND({typed_value}>={lowest:G},{typed_value}<={highest:G})"
         target = check.criterion.target
-        fresh = f",NOT({self.outdated.text})" if isinstance(self.outdated, Formula) else ""
+        bars = (self.outdated, self.watch.incomplete)
+        fresh = "".join(f",NOT({bar.text})" for bar in bars if isinstance(bar, Formula))
         ready = f"AND(ISNUMBER({here['target']}),ISNUMBER({here['value']}){fresh})"
         same = f"ABS({here['target']}-{operand(target).text})<1E-12"
         contents: dict[str, Operand] = {
@@ -185,7 +187,7 @@ class _Row:
         known = words.or_undefined(check.value)
         if self.value is None or self.terms is None or check.metric.unit != "count":
             outdated = self.book.language("workbook.outdated")
-            return self.value or when(self.data_changed, outdated, known)
+            return self.value or when(self.watch.data_changed, outdated, known)
         among = "Count_total"
         if check.metric.key in _AMONG:
             cases = _AMONG[check.metric.key].expression.ratio()[1]
@@ -199,7 +201,8 @@ class _Row:
 
     def _by_bounds(self, p: float | str) -> tuple[dict[str, Operand], str]:
         here, outcome, check = self.here, self.outcome, self.check
-        proves = "{low}>={target}" if self.floor else "{high}<={target}"
+        or_equal = "" if check.criterion.strict else "="
+        proves = f"{{low}}>{or_equal}{{target}}" if self.floor else f"{{high}}<{or_equal}{{target}}"
         exact = isinstance(check.evidence, Proportion) and not check.criterion.change
         if self.live_bounds or exact:
             contents, (chance, low, high) = self._exact()

@@ -86,7 +86,8 @@ def _widths(book: Book, tally: Tally, grid: Grid, columns: Sequence[Operand]) ->
     if grid.captions:
         square = 34 if len(columns) == 2 else 26
     elif len(columns) > MOST_ROOMY_COLUMNS:
-        largest = book.language.say(max(tally.matrix.predicted.values()))
+        totals = (*tally.matrix.predicted.values(), *tally.matrix.support.values())
+        largest = book.language.say(max(totals))
         square = max(4.5, text_width(largest, HEADER))
     return [max(24, min(40, widest(grid.answers) + 2)), *[square] * len(columns), max(10, total)]
 

@@ -37,7 +37,8 @@ def _breaks(
     heights: Sequence[float], together: Sequence[tuple[int, int]], page: float
 ) -> list[int]:
     """The rows that must start a page. Past the last block, the program's own breaks will do."""
-    glued = {row for first, last in together for row in range(first + 1, last + 1)}
+    fitting = [(first, last) for first, last in together if sum(heights[first : last + 1]) <= page]
+    glued = {row for first, last in fitting for row in range(first + 1, last + 1)}
     starts, top, used = [], 1, 0.0
     for row in range(1, min(len(heights), max(glued, default=0) + 1)):
         used += heights[row]

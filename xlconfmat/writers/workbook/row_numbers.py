@@ -10,7 +10,6 @@ from openpyxl.utils import get_column_letter
 
 from xlconfmat.formulas.cells_labels import Lookup
 from xlconfmat.writers.workbook.book import Book
-from xlconfmat.writers.workbook.data_rows import SPARE_ROWS
 from xlconfmat.writers.workbook.data_sheet import Data
 from xlconfmat.writers.workbook.long_table import DECIMAL, WHOLE, Field, add_long_table
 from xlconfmat.writers.workbook.names import (
@@ -80,8 +79,8 @@ def add_row_numbers(
             _group(lookup, data.cell(("group", name))),
         )
     fields = {
-        name: Field(header, [*values, *[spare] * SPARE_ROWS], WHOLE, formula)
-        for name, (header, values, spare, formula) in columns.items()
+        name: Field(header, [*values, *[blank] * rows.spare], WHOLE, formula)
+        for name, (header, values, blank, formula) in columns.items()
     }
     if score is not None:
         fields[ROW_SCORES] = _scores(data, score)
@@ -121,4 +120,4 @@ def _scores(data: Data, name: str) -> Field:
     formula = f'IF(COUNT({row})={len(scores)},{data.cell(("score", name))},"")'
     lines = zip(scores[name], zip(*scores.values(), strict=True), strict=True)
     values = ["" if None in line else score for score, line in lines]
-    return Field(name, [*values, *[""] * SPARE_ROWS], DECIMAL, formula)
+    return Field(name, [*values, *[""] * data.rows.spare], DECIMAL, formula)

@@ -8,6 +8,7 @@ from xlconfmat.formulas.cells import Formula
 from xlconfmat.report.model import Bars, Block, Entry, Lines, Link, Mark, Span, Table
 from xlconfmat.text.language import shorten
 from xlconfmat.writers.workbook.book import Book
+from xlconfmat.writers.workbook.cell_xml import writable
 from xlconfmat.writers.workbook.charts import line_chart
 from xlconfmat.writers.workbook.highlights import area
 from xlconfmat.writers.workbook.rate_bars import Interval, add_rate_bars
@@ -20,6 +21,7 @@ from xlconfmat.writers.workbook.styles import (
     LINK,
     REMARK,
     SUBHEADING,
+    TEXT_HEADER,
     Style,
     toned,
 )
@@ -27,6 +29,8 @@ from xlconfmat.writers.workbook.styles import (
 # A longer table gets a filter, and may run over a page break.
 LONG_TABLE = 8
 _CURVE_ROWS = 17
+_ROW = Message("common.row")
+_TEXT = CELL.but(indent=1)
 
 
 def add_blocks(book: Book, sheet: Sheet, blocks: Sequence[Block]) -> None:
@@ -73,7 +77,7 @@ def entry_item(book: Book, entry: Entry, text: Style = CELL, number: Style = FIG
             content, style, _ = entry_item(book, entry.text, text, number)
             return Item(content, toned(style, entry.tone))
         case Link():
-            return Item(book.language.cell(entry.text), LINK)
+            return Item(book.language.cell(entry.text), LINK.but(indent=1))
         case Span():
             return entry_item(book, entry.value, number, number)
     content, number_format = book.words.constant(entry)
@@ -86,12 +90,13 @@ def _add_rows(book: Book, sheet: Sheet, table: Table, filtered: bool) -> None:
     ranged = [any(isinstance(e, Span) and e.low is not None for e in c) for c in columns]
     # Text among figures, such as "not tested", lines up with them.
     numeric = [
-        at > 0 and any(_is_figure(book, entry) for entry in column)
+        at > 0 and (table.columns[at] == _ROW or any(_is_figure(book, entry) for entry in column))
         for at, column in enumerate(columns)
     ]
     headers: list[Item] = []
-    for name, has_range in zip(table.columns, ranged, strict=True):
-        headers += [Item(book.language.cell(name), HEADER), *interval_headers(book) * has_range]
+    for name, has_range, is_numeric in zip(table.columns, ranged, numeric, strict=True):
+        header = Item(book.language.cell(name), HEADER if is_numeric else TEXT_HEADER)
+        headers += [header, *interval_headers(book) * has_range]
     top = sheet.row
     # A last column of prose runs across the page, rather than widen a column that others share.
     prose = not filtered and not numeric[-1] and _is_prose(book, columns[-1])
@@ -105,10 +110,10 @@ def _add_rows(book: Book, sheet: Sheet, table: Table, filtered: bool) -> None:
     write(*headers)
 
     def items(at: int, entry: Entry) -> Iterator[Item]:
-        if table.columns[at] == Message("common.row") and isinstance(entry, str):
-            yield Item(int(entry), FIGURE.but(indent=1))
+        if table.columns[at] == _ROW and isinstance(entry, str):
+            yield Item(int(entry), FIGURE)
             return
-        yield entry_item(book, entry, FIGURE if numeric[at] else CELL)
+        yield entry_item(book, entry, FIGURE if numeric[at] else _TEXT)
         if ranged[at]:
             ends: Sequence[Value] = (entry.low, entry.high) if isinstance(entry, Span) else ("", "")
             yield from (entry_item(book, "" if end is None else end, BOUND, BOUND) for end in ends)
@@ -132,7 +137,9 @@ def _is_figure(book: Book, entry: Entry) -> bool:
 
 def _uri(name: str) -> str:
     """Excel writes accents as they are, and escapes only what a URI reserves."""
-    return "".join(letter if letter > "\x9f" else quote(letter, safe="") for letter in name)
+    return "".join(
+        letter if letter > "\x9f" else quote(letter, safe="") for letter in writable(name)
+    )
 
 
 def _add_bars(book: Book, sheet: Sheet, bars: Bars) -> None:
@@ -175,6 +182,6 @@ def _add_lines(book: Book, sheet: Sheet, lines: Lines) -> None:
     diagonal = column(1, [0, 1]) if lines.diagonal else None
     axis_format = book.words.rate_format.replace("0.0", "0")
     chart = line_chart((title, x_title, y_title), curves, diagonal, lines.markers, axis_format)
-    sheet.keep_together(sheet.row + 1, sheet.row + _CURVE_ROWS + 2)
+    sheet.keep_together(sheet.row, sheet.row + _CURVE_ROWS + 2)
     sheet.add_chart(chart, _CURVE_ROWS)
     sheet.paragraph(say(lines.reading), REMARK)

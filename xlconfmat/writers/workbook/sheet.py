@@ -17,7 +17,7 @@ from xlconfmat.writers.workbook.cell_xml import Content
 from xlconfmat.writers.workbook.fitting import row_height, text_width, widest_word
 from xlconfmat.writers.workbook.package import put
 from xlconfmat.writers.workbook.printing import set_up_page
-from xlconfmat.writers.workbook.styles import HEADING, PARAGRAPH, Style, Styles
+from xlconfmat.writers.workbook.styles import HEADER, HEADING, PARAGRAPH, Style, Styles
 
 ROW_HEIGHT = 18.75
 # As a span: across the page, however many columns that turns out to be.
@@ -42,7 +42,7 @@ class Sheet:
         self.heights: dict[int, float] = {}
         # The rows of each number format, by column, for the rules that guard their rounding.
         self.formatted: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self._fixed = set(self.widths)
+        self._fixed, self._given = set(self.widths), len(widths)
         self._texts: list[tuple[int, int, Item, str]] = []
         self._merges: list[tuple[int, int, Item]] = []
         self._together: list[tuple[int, int]] = []
@@ -101,7 +101,8 @@ class Sheet:
         chart.height = rows * ROW_HEIGHT / 72 * 2.54
         self.gap()
         self.worksheet.add_chart(chart, f"A{self.row}")
-        self.keep_together(self.row, self.row + rows)
+        # With the gap above it, or its border would peep over the page break.
+        self.keep_together(self.row - 1, self.row + rows)
         self.row += rows
         self.gap()
 
@@ -110,10 +111,13 @@ class Sheet:
         if len(text) * 2 < known:
             return
         width = text_width(text, style)
-        if style.fill and style.wrap and style.align == "center":
+        if style.fill == HEADER.fill and style.wrap:
             # A header may take two lines, and shares them with a filter's button.
             width = max(widest_word(text, style), width * 0.6) + 2
         self.widths[column] = max(known, min(width, WIDEST_COLUMN))
+
+    def hide(self, column: int) -> None:
+        self.worksheet.column_dimensions[get_column_letter(column)].hidden = True
 
     def let_columns_grow(self) -> None:
         self._fixed.clear()
@@ -177,9 +181,10 @@ class Sheet:
         if missing > 1 and any(item.span == FULL for *_, item in self._merges):
             self.widths[columns + 1] = missing
             return columns + 1
-        if missing > -PAGE_WIDTH / 2:
+        if missing > -PAGE_WIDTH / 4:
             return columns
-        return next(n for n in range(columns + 1) if self._width(range(1, n + 1)) >= PAGE_WIDTH)
+        enough = next(n for n in range(columns + 1) if self._width(range(1, n + 1)) >= PAGE_WIDTH)
+        return enough if self._fixed else max(enough, self._given)
 
 
 def _sample(value: object) -> str:
@@ -188,4 +193,4 @@ def _sample(value: object) -> str:
         return "0000-00-00"
     if isinstance(value, int):
         return f"{value:,}0"
-    return f"{value:,.3f}000" if isinstance(value, float) else ""
+    return f"{value:,.3f}00" if isinstance(value, float) else ""

@@ -1,13 +1,14 @@
 """The first sheet of an evaluation: the answer, then the matrix, then the figures."""
 
+from dataclasses import replace
+
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from xlconfmat.core.metrics import ACCURACY, F1, PRECISION, RECALL, SPECIFICITY
+from xlconfmat.core.metrics import ACCURACY, BALANCED_ACCURACY, F1, PRECISION, RECALL, SPECIFICITY
 from xlconfmat.formulas.cells import Formula
 from xlconfmat.report.evaluation import Report
 from xlconfmat.report.figures import interval_sentence
 from xlconfmat.writers.workbook.book import Book
-from xlconfmat.writers.workbook.data_rows import SPARE_ROWS
 from xlconfmat.writers.workbook.errors_sheet import confusions
 from xlconfmat.writers.workbook.figures import add_figures, following_positive
 from xlconfmat.writers.workbook.front import add_sentences, open_summary, square_span
@@ -39,9 +40,10 @@ def add_summary_sheet(
     if grid and (span := square_span(grid, layout)):
         sheet.heading(say("report.matrix"))
         sheet.gap()
-        draw_counts(book, sheet, grid, layout, span)
+        draw_counts(book, sheet, grid if span > 1 else replace(grid, captions=None), layout, span)
     else:
         _add_confusions(book, sheet, tally, watch)
+        book.point_to("matrix", sheet, say("workbook.matrix.see"))
     sheet.heading(say("report.figures"))
     _add_positive_cell(book, sheet, tally)
     _add_main_figures(book, sheet, tally, watch)
@@ -71,7 +73,8 @@ def _add_positive_cell(book: Book, sheet: Sheet, tally: Tally) -> None:
 
 def _add_main_figures(book: Book, sheet: Sheet, tally: Tally, watch: Watch) -> None:
     say, metrics = book.language, (ACCURACY, PRECISION, RECALL, SPECIFICITY, F1)
-    figures = [following_positive(book, tally, watch, metric) for metric in metrics]
+    stand_ins = {SPECIFICITY: BALANCED_ACCURACY}
+    figures = [following_positive(book, tally, watch, m, stand_ins.get(m)) for m in metrics]
     names, intervals = zip(*add_figures(book, sheet, figures), strict=True)
     remarks = [say.say(interval_sentence(tally.evaluation))]
     if tally.rows and isinstance(tally.averaging, Formula):
@@ -109,4 +112,4 @@ def _usage(book: Book, report: Report, tally: Tally) -> str:
         keys = ["workbook.usage.pairs" if private else "workbook.usage.too_many_rows"]
         keys.append("workbook.usage.edit_pairs")
     keys.append("workbook.usage.refresh")
-    return " ".join(book.language(key, spare=SPARE_ROWS) for key in keys)
+    return " ".join(book.language(key, spare=tally.rows.data.rows.spare) for key in keys)

@@ -45,7 +45,6 @@ from xlconfmat.writers.workbook.styles import (
     FIGURE,
     HEADER,
     INPUT,
-    LINK,
     MUTED_INK,
     PARAGRAPH,
     REMARK,
@@ -53,7 +52,7 @@ from xlconfmat.writers.workbook.styles import (
     toned,
 )
 from xlconfmat.writers.workbook.tally import Tally
-from xlconfmat.writers.workbook.watch import Watch
+from xlconfmat.writers.workbook.watch import Watch, add_check_cell
 
 _BANNER = Style(size=16, align="left", indent=1)
 _SUBJECT_SPAN, _TARGET_COLUMN, _RESULT_COLUMN = 3, 4, 8
@@ -80,14 +79,12 @@ def add_verdict(
     table = sheet
     if len(view.lines) > MOST_IN_ORDER:
         table = book.sheet("criteria", Message("verdict.sign_off.criteria"), FRONT_WIDTHS)
-        sheet.link(sheet.row, 1, to=table)
-        sheet.paragraph(
-            say("workbook.verdict.see_criteria", count=len(view.lines)), LINK.but(edges="")
-        )
+        add_check_cell(book, table, watch)
+        see = say("workbook.verdict.see_criteria", count=len(view.lines))
+        book.point_to("criteria", sheet, see)
     judgement = _add_criteria(book, table, view, tally, watch)
-    status = when(watch.incomplete, _NOT_PROVEN, judgement.status)
     headings = {key: _heading(book, key) for key in STATUS_NUMBERS}
-    sheet.put(top, 1, Item(_by_status(status, headings), banner, FULL))
+    sheet.put(top, 1, Item(_by_status(judgement.status, headings), banner, FULL))
     _tone_by_text(sheet, top, top, 1, headings)
     sheet.put(top + 1, 1, Item(_explanation(book, view, judgement, watch), PARAGRAPH, FULL))
     return exceeds(judgement.edited, 0)
@@ -158,13 +155,13 @@ def _add_criteria(
     say = book.language
     keys = ("verdict.target", "verdict.measured", "workbook.verdict.low", "workbook.verdict.high")
     sheet.line(
-        Item(say("verdict.criterion"), HEADER, _SUBJECT_SPAN),
+        Item(say("verdict.criterion"), HEADER.but(align="left"), _SUBJECT_SPAN),
         *(Item(say(key), HEADER) for key in keys),
         Item(say("verdict.result"), HEADER, 2),
     )
     first = sheet.row
     targets = [sheet.address(first + 2 * at, _TARGET_COLUMN) for at in range(len(view.lines))]
-    judgement = add_judging(book, view.lines, targets, tally, watch.data_changed)
+    judgement = add_judging(book, view.lines, targets, tally, watch)
     statuses = {key: say.say(status_mark(key).text) for key in STATUS_NUMBERS}
     allowed: dict[tuple[float, float], list[str]] = defaultdict(list)
     for line, judged in zip(view.lines, judgement.criteria, strict=True):
@@ -204,7 +201,7 @@ def _target(book: Book, line: CriterionLine) -> Item:
     digits = _number_format(book, check).rpartition(";")[2]
     digits = digits.replace("0.000", "0.0").replace("0.0", "0.0#####")
     sign = f'"{line.requirement.params["sign"]}\u00a0"'
-    style = INPUT.but(align="right", number_format=f"{sign}{digits};{sign}-{digits}")
+    style = INPUT.but(align="center", number_format=f"{sign}{digits};{sign}-{digits}")
     return Item(round(check.criterion.target * target_scale(check), 15), style)
 
 
@@ -256,6 +253,7 @@ def _reason(book: Book, line: CriterionLine, judged: Judged, watch: Watch) -> Fo
         reason = joined(reason, advice)
     return first_of(
         (equals(cells["target"], ""), book.say("verdict.bad_target")),
+        (watch.incomplete, book.say("verdict.rows_missing")),
         (judged.outdated, book.say("verdict.outdated")),
         otherwise=reason,
     )

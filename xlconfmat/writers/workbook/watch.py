@@ -18,7 +18,7 @@ from xlconfmat.formulas.cells import (
 )
 from xlconfmat.writers.workbook.book import Book
 from xlconfmat.writers.workbook.highlights import area, tone_when
-from xlconfmat.writers.workbook.names import ANSWER_NUMBERS, TRUTH_NUMBERS
+from xlconfmat.writers.workbook.names import ANSWER_NUMBERS, READ_BACK, TRUTH_NUMBERS
 from xlconfmat.writers.workbook.numbering import BAD_COUNT, BLANK, NO_TRUTH, UNKNOWN_TRUTH
 from xlconfmat.writers.workbook.row_numbers import RowNumbers
 from xlconfmat.writers.workbook.sheet import Item, Sheet
@@ -26,6 +26,7 @@ from xlconfmat.writers.workbook.styles import CELL, FIGURE, PARAGRAPH, REMARK
 from xlconfmat.writers.workbook.tally import Tally
 
 _Alarm = tuple[Formula, Formula]
+_FILLED = "Rows_filled"
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,6 @@ class Watch:
 
 def add_watch(book: Book, tally: Tally) -> Watch:
     say, rows = book.language, tally.rows
-    changed = _add_checksums(book, tally, rows) if rows else False
     book.open_workings("checks")
 
     def flag(name: str, condition: Formula | bool) -> Formula | bool:
@@ -52,8 +52,8 @@ def add_watch(book: Book, tally: Tally) -> Watch:
         return book.step(say(f"workbook.flags.{name}"), condition, name.capitalize())
 
     faults = list(_faults(book, rows)) if rows else []
-    doubts = list(_doubts(book, tally))
-    alarms = [*faults, *doubts]
+    alarms = [*faults, *_doubts(book, tally)]
+    changed = _add_checksums(book, tally, rows) if rows else False
     total = tally.totals.counts["total"]
     fine = book.words.counted("workbook.check.fine" if rows else "workbook.check.no_data", total)
     message = first_of(*((on, joined("⚠ ", text)) for on, text in alarms), otherwise=fine)
@@ -91,8 +91,15 @@ def fade_when(sheet: Sheet, first: int, last: int, outdated: Formula | bool) -> 
 
 def _faults(book: Book, rows: RowNumbers) -> Iterator[_Alarm]:
     data = rows.data
+    # A deleted header or column turns its name into an error.
+    roles = ("truth", "answer", *["count"] * rows.weighted)
+    headers = ",".join(f"ROW({READ_BACK[role]})" for role in roles)
+    moved = _rows(book, "header", f"IFERROR(MAX({headers}),0)", 1)
+    yield differs(moved, 1), book.say("check.header")
     seen = f'COUNTIF({TRUTH_NUMBERS},">0")+COUNTIF({TRUTH_NUMBERS},"<0")'
-    beyond = _rows(book, "beyond", f"COUNTA({data.column('truth')})-1-({seen})")
+    filled = Formula(f"COUNTA({data.column('truth')})-1", _filled_rows(rows))
+    book.step(book.language("workbook.flags.filled"), filled, _FILLED)
+    beyond = _rows(book, "beyond", f"{_FILLED}-({seen})")
     last = book.language.say(data.last_row)
     yield exceeds(beyond, 0), book.words.counted("workbook.check.beyond", beyond, last=last)
     kinds = {"unknown_truth": UNKNOWN_TRUTH} | ({"bad_count": BAD_COUNT} if rows.weighted else {})
@@ -120,6 +127,10 @@ def _doubts(book: Book, tally: Tally) -> Iterator[_Alarm]:
     yield exceeds(left_out, known), book.words.counted("workbook.check.no_truth", left_out)
 
 
+def _filled_rows(rows: RowNumbers) -> int:
+    return sum(truth is not None for truth in rows.data.rows.truths)
+
+
 def _rows(book: Book, key: str, text: str, result: int = 0) -> Formula:
     return book.step(book.language(f"workbook.flags.{key}"), Formula(text, result))
 
@@ -141,7 +152,7 @@ def _add_checksums(book: Book, tally: Tally, rows: RowNumbers) -> Formula:
 
 def _checksums(tally: Tally, rows: RowNumbers) -> Iterator[tuple[str, float]]:
     data, matrix, numbering = rows.data, tally.matrix, tally.numbering
-    yield f"COUNTA({data.column('truth')})", 1 + sum(t is not None for t in data.rows.truths)
+    yield _FILLED, _filled_rows(rows)
     for name in ("total", "correct", "unusable"):
         yield tally.totals.counts[name].text, tally.totals.counts[name].result
     for key, sizes in (("support", matrix.support), ("predicted", matrix.predicted)):

@@ -1,0 +1,128 @@
+"""Building report workbooks from columns, and finding things in them as a reader would."""
+
+import datetime
+import random
+from unittest.mock import patch
+
+import pytest
+from openpyxl.utils.cell import coordinate_to_tuple
+
+from tests.support.examples import PREDICTED, TRUTH
+from tests.support.workbooks import place_of, results, same, typed_in
+from xlconfmat.core.analysis import Questions, analyse
+from xlconfmat.core.cases import LabelRules, from_columns
+from xlconfmat.report.evaluation import build_report
+from xlconfmat.report.model import Presentation
+from xlconfmat.text.criteria import read_criterion
+from xlconfmat.text.language import Language
+from xlconfmat.writers.workbook import data_rows, render_workbook
+
+DATE = datetime.date(2024, 5, 17)
+# With fewer spare rows than the product leaves, a workbook recalculates much sooner.
+SPARE = 30
+CATS = list(zip(TRUTH, PREDICTED, strict=True))
+
+
+def report(rows=CATS, rules=None, require=(), questions=None, show=None, **columns):
+    """`rows` are (truth, prediction) pairs; `columns` are those that `from_columns` takes."""
+    truths, answers = zip(*rows, strict=True)
+    cases = from_columns(truths, {"": answers}, **columns)
+    return report_on(cases, rules, require, questions, show)
+
+
+def report_on(cases, rules=None, require=(), questions=None, show=None):
+    criteria = tuple(read_criterion(t) if isinstance(t, str) else t for t in require)
+    analysis = analyse(cases, LabelRules(**rules or {}), Questions(criteria, **questions or {}))
+    return build_report(analysis, Presentation(date=DATE, **show or {}))
+
+
+def render(document, lang="en", spare=SPARE):
+    with patch.object(data_rows, "SPARE_ROWS", spare):
+        return render_workbook(document, Language(lang))
+
+
+def workbook(*arguments, lang="en", spare=SPARE, **options):
+    return render(report(*arguments, **options), lang, spare)
+
+
+def made_up(classes, count, seed=0, right=0.7):
+    """Rows in which every class occurs."""
+    chance = random.Random(seed)
+    truths = [*classes, *chance.choices(classes, k=count - len(classes))]
+    return [(t, t if chance.random() < right else chance.choice(classes)) for t in truths]
+
+
+def edited(content, rows=None, cells=None, start=2):
+    """With `rows` typed over the labels from row `start`, and `cells` set by name or address."""
+    values = {}
+    for at, row in enumerate(rows or (), start):
+        for name, value in zip(("Truth", "Predicted", "Count"), row, strict=False):
+            sheet, _, column = place_of(content, f"Confmat{name}")
+            values[sheet, at, column] = value
+    for place, value in (cells or {}).items():
+        if isinstance(place, str):
+            values[place_of(content, place)] = value
+        else:
+            values[place[0], *coordinate_to_tuple(place[1])] = value
+    return typed_in(content, values)
+
+
+def row_of(content, sheet, name):
+    """The values that follow `name` on the first row that starts with it, blanks left out."""
+    row = next(row for row in results(content)[sheet] if row[0] == name)
+    return [value for value in row[1:] if value != ""]
+
+
+def texts(content, sheet):
+    return [value for row in results(content)[sheet] for value in row if isinstance(value, str)]
+
+
+def says(content, sheet, words):
+    return any(words in text for text in texts(content, sheet))
+
+
+def value_of(content, name):
+    sheet, row, column = place_of(content, name)
+    return results(content)[sheet][row - 1][column - 1]
+
+
+def figures(content, sheet):
+    """Each figure's value, range and worked line, by its name."""
+    rows = results(content)[sheet]
+    top = next(at for at, row in enumerate(rows) if row[:2] == ["Metric", "Value"])
+    found = {}
+    for line, working in zip(rows[top + 1 :: 2], rows[top + 2 :: 2], strict=False):
+        if not working[4]:
+            break
+        found[line[0]] = (*line[1:4], working[4])
+    return found
+
+
+def _squares(content):
+    """The matrix's lines between classes, which come first."""
+    rows = results(content)["Matrix"]
+    top = next(
+        at
+        for at, row in enumerate(rows)
+        if row[0] in ("Model’s prediction", "True class (expected)")
+    )
+    size = sum(isinstance(row[1], float) for row in results(content)["Classes"])
+    return [row[: size + 1] for row in rows[top:] if row[0]][: size + 1]
+
+
+def _classes(content):
+    return {row[0]: row[1:] for row in results(content)["Classes"] if isinstance(row[1], float)}
+
+
+def assert_same_figures(found, expected):
+    assert _squares(found) == _squares(expected)
+    assert _classes(found).keys() == _classes(expected).keys()
+    for label, row in _classes(expected).items():
+        assert _classes(found)[label] == pytest.approx(row)
+    shown = figures(found, "Other figures") | figures(found, "Summary")
+    wanted = figures(expected, "Other figures") | figures(expected, "Summary")
+    assert figures(found, "Summary").keys() == figures(expected, "Summary").keys()
+    for name in shown.keys() & wanted.keys():
+        for got, right in zip(shown[name], wanted[name], strict=True):
+            assert got == "outdated" or same(got, right), name
+        assert shown[name][0] != "outdated"

@@ -1,0 +1,116 @@
+"""Stored results come from the core, and two other programs run the formulas: all must agree."""
+
+import math
+import random
+from functools import cache
+
+import pytest
+
+from tests.support.excel_rules import repair_causes
+from tests.support.libreoffice import recalculated
+from tests.support.report_workbooks import CATS, edited, made_up, render, report, report_on, row_of
+from tests.support.workbooks import by_ironcalc, cells, differences
+from xlconfmat.core.analysis import Questions, analyse_models
+from xlconfmat.core.cases import Cases, LabelRules, from_columns
+from xlconfmat.report.comparison import build_comparison
+from xlconfmat.report.model import Presentation
+from xlconfmat.text.criteria import read_criterion
+
+PATTERNS = ["<=50K", ">50K", "A*", "AB", "c?t", "cat", "~", "007", "7", "=A1", '"', "a  b", "a b"]
+STRAYS = [("a", f"stray {at}") for at in range(7) for _ in range(at + 1)]
+GAPS = [("chat", None), ("chien", None), (None, "chat"), (None, "loup"), ("chien", "chein")]
+EVERY_KIND = (
+    *("recall[*]>=60%", "f1[chat]>=85%", "fpr[chat]<=20%", "accuracy>=50%", "mcc>=0.8"),
+    *("fn[chat]<=7", "errors<16", "macro_recall>=40%"),
+)
+
+
+def scored(count=60):
+    chance = random.Random(1)
+    rows = made_up(["no", "yes"], count)
+    scores = [round(chance.random() * 0.7 + 0.3 * (truth == "yes"), 2) for truth, _ in rows]
+    scores[3] = math.nan
+    return rows, {"p": scores}
+
+
+def compared():
+    truths, old = zip(*CATS, strict=True)
+    cases = from_columns(truths, {"old": old, "new": [*truths[:30], *old[30:]]})
+    texts = ("broken<=0", "accuracy_change>=-2%", "recall[chat]>=80%", "fn_change[chat]<=0")
+    questions = Questions(tuple(map(read_criterion, texts)))
+    return build_comparison(analyse_models(cases, LabelRules(), questions), Presentation())
+
+
+DOCUMENTS = {
+    "cats": report,
+    "truth in rows": lambda: report(CATS + GAPS, show={"layout": "truth-rows"}),
+    "criteria": lambda: report(CATS + GAPS, require=EVERY_KIND, questions={"prevalence": 0.1}),
+    "observed": lambda: report(require=EVERY_KIND, questions={"rule": "observed"}),
+    "patterns": lambda: report(made_up(PATTERNS, 80), require=["recall[*]>=90%"]),
+    "spellings": lambda: report(
+        [*CATS, ("CHAT", "Chat"), ("chien", "pas chat"), ("Chien", "dog")],
+        {"aliases": {"dog": "chien"}},
+    ),
+    "numbers": lambda: report([(1, "1.0"), ("1,0", 0), (0, 0), (True, "FAUX"), (0, 1)]),
+    "ordered": lambda: report([*made_up([1, 2, 3, 10], 40), (2, None)], {"positive": "3"}),
+    "skipped": lambda: report(CATS + GAPS, {"skip_unanswered": True}),
+    "strays": lambda: report([*made_up(["a", "b", "c"], 20), *STRAYS, ("b", None)]),
+    "one class": lambda: report([(0, 0)] * 2, {"positive": "1"}, ["recall>=90%", "fn<=0"]),
+    "lone label": lambda: report([("a", "a"), ("a", "b")]),
+    "untested class": lambda: report([("a", "a"), ("b", "a")], {"classes": ("c", "b", "a")}),
+    "nearly perfect": lambda: report(
+        [(1, 1), (1, 0), (0, 0), (0, 1)],
+        require=["recall[1]>=99.99%"],
+        weights=[45_000_000, 3, 5_000_000, 1],
+    ),
+    "counts only": lambda: report_on(Cases([("y", "y"), ("y", "n"), ("n", "n")], [15, 1, 10])),
+    "scores": lambda: report(
+        scored()[0], require=["roc_auc>=0.6", "average_precision>=0.5"], scores=scored()[1]
+    ),
+    "scores, no cases": lambda: report(scored()[0], show={"list_cases": False}, scores=scored()[1]),
+    "groups": lambda: report(
+        require=[read_criterion("recall[chat]>=30%", per_group=True)],
+        groups={"site": ["A*", "a*", None, "AB"] * 9 + ["AB"] * 2},
+    ),
+    "frequency": lambda: report(
+        [*made_up(["a", *"bcdefghijklmnopqrst"], 800), *STRAYS, ("b", None), (None, "b")]
+    ),
+    "values": lambda: report(made_up([f"class {at}" for at in range(130)], 300)),
+    "comparison": compared,
+    "case sensitive": lambda: report(made_up(["a", "A", "b"], 20), {"case_sensitive": True}),
+    "long labels": lambda: report(made_up(["x" * 300 + "1", "x" * 300 + "2", "🐱", "🐶"], 20)),
+}
+# It cannot apply EXACT to a range, and its BETA.INV never returns on 3 failures in 45 million.
+BEYOND_IRONCALC = {"case sensitive", "long labels", "groups", "nearly perfect"}
+
+
+@cache
+def rendered(name):
+    """The languages take turns."""
+    return render(DOCUMENTS[name](), ("en", "fr")[list(DOCUMENTS).index(name) % 2])
+
+
+@pytest.fixture(scope="module")
+def by_libreoffice():
+    """Under French settings, which would misread any format or number written the English way."""
+    planted = {"planted": edited(rendered("cats"), cells={"Count_TP": 1})}
+    return recalculated({name: rendered(name) for name in DOCUMENTS} | planted, "fr-FR")
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_libreoffice_gives_the_stored_results(by_libreoffice, name):
+    assert differences(cells(rendered(name)), cells(by_libreoffice[name])) == {}
+
+
+def test_libreoffice_really_recalculates(by_libreoffice):
+    assert row_of(by_libreoffice["planted"], "Summary", "Precision")[0] == 1 / 8
+
+
+@pytest.mark.parametrize("name", [name for name in DOCUMENTS if name not in BEYOND_IRONCALC])
+def test_ironcalc_gives_the_stored_results(name, tmp_path):
+    assert differences(cells(rendered(name)), cells(by_ironcalc(rendered(name), tmp_path))) == {}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_nothing_would_make_excel_offer_a_repair(name):
+    assert repair_causes(rendered(name)) == []
