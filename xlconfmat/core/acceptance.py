@@ -102,17 +102,11 @@ class Outcome:
     @cached_property
     def cases_needed(self) -> int | None:
         """The size of a fresh test in which this same result would be proof, if there is one."""
-        check, evidence = self.check, self.check.evidence
-        if self.status != "not_proven" or evidence is None or not check.meets_as_observed:
+        check, evidence, size = self.check, self.check.evidence, self.check.population.size
+        if self.status != "not_proven" or not (evidence and size and check.meets_as_observed):
             return None
-        return fewest_cases(
-            lambda cases: (
-                cases > check.population.size
-                and check.proves(
-                    evidence.scaled(cases / check.population.size), 1 - self.confidence
-                )
-            )
-        )
+        risk = 1 - self.confidence
+        return fewest_cases(lambda n: n > size and check.proves(evidence.scaled(n / size), risk))
 
 
 @dataclass(frozen=True)

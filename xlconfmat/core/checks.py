@@ -30,10 +30,12 @@ def checks_for(
         raise InputError(Message("criteria.needs_comparison", criterion=said))
     if metric.distance_power and not evaluation.labelling.ordered:
         raise InputError(Message("criteria.needs_order", criterion=said))
+    if metric.scope == "scores" and scores is None:
+        raise InputError(Message("criteria.needs_scores", criterion=said))
 
     for label in _labels(criterion, evaluation):
-        if metric.scope == "scores":
-            if scores is None or not scores.measures(metric, label):
+        if scores and metric.scope == "scores":
+            if not scores.measures(metric, label):
                 raise InputError(Message("criteria.needs_scores", criterion=said))
             value, evidence = scores.measure(metric, label)
             yield Check(criterion, metric, label, value, evidence, Population(scores.cases))
@@ -83,6 +85,8 @@ def _labels(criterion: Criterion, evaluation: Evaluation) -> list[str | None]:
 
 def _population(evaluation: Evaluation, metric: Metric, label: str | None) -> Population:
     matrix = evaluation.matrix
+    if missing := evaluation.missing_half(metric):
+        return Population(0, missing)
     if label is not None and (metric in (RECALL, FNR) or metric.key in ("tp", "fn")):
         return Population(matrix.support[label], label)
     if label is not None and (metric in (SPECIFICITY, FPR) or metric.key in ("tn", "fp")):

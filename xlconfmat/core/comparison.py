@@ -13,7 +13,7 @@ from xlconfmat.core.evaluation import Estimate, Evaluation, cell_of
 from xlconfmat.core.exact_tests import mcnemar
 from xlconfmat.core.influence import Tally, change_evidence
 from xlconfmat.core.matrix import Cell
-from xlconfmat.core.metrics import Metric
+from xlconfmat.core.metrics import ACCURACY, Metric
 from xlconfmat.core.uncertainty import Evidence, holm
 
 
@@ -71,6 +71,8 @@ class Comparison:
             return None, None
         if metric.unit == "count":
             return new - old, None
+        if self.challenger.equals_accuracy(metric) and self.reference.equals_accuracy(metric):
+            metric = ACCURACY
         index = None if label is None else self.challenger.matrix.positions[label]
         return new - old, change_evidence(self._tally, metric, index, new - old)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from xlconfmat.core.evaluation import Estimate
 from xlconfmat.core.means import Floats, weighted_sum
-from xlconfmat.core.uncertainty import Proportion, two_sided_z
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Curve:
 
     @staticmethod
     def of(scores: Floats, positive: NDArray[np.bool_], weights: Floats | None = None) -> Curve:
-        if weights is None or weights.max() == 1:
+        if weights is None or (weights == 1).all():
             # Sorting values is several times quicker than finding their order.
             distinct, sizes = np.unique(scores, return_counts=True)
             places = np.searchsorted(distinct, np.sort(scores.compress(positive)))
@@ -52,45 +49,18 @@ class Curve:
         """The chance that a positive outscores a negative; a tie counts for half."""
         if not (self.positives and self.negatives):
             return None
-        return weighted_sum(self._new_tp, self._negatives_beaten) / self.positives
+        return weighted_sum(self.new_tp, self.negatives_beaten) / self.positives
 
     @cached_property
     def average_precision(self) -> float | None:
         if not self.positives:
             return None
-        return weighted_sum(self._new_tp, self.tp / (self.tp + self.fp)) / self.positives
+        return weighted_sum(self.new_tp, self.precision) / self.positives
 
     @cached_property
     def tied_pairs(self) -> int:
         """Pairs of a positive and a negative with the same score."""
-        return int(weighted_sum(self._new_tp, self._new_fp))
-
-    def auc_estimate(self, confidence: float) -> Estimate:
-        """DeLong's interval, or Wilson's on the smaller class where DeLong's has no width."""
-        if self.auc is None:
-            return Estimate()
-        fewest = min(self.positives, self.negatives)
-        variance = 0.0
-        if fewest > 1:
-            for counts, placements in (
-                (self._new_tp, self._negatives_beaten),
-                (self._new_fp, self._positives_above),
-            ):
-                size = float(counts.sum())
-                variance += weighted_sum(counts, (placements - self.auc) ** 2) / (size * (size - 1))
-        if variance < 1e-24:
-            return Estimate(self.auc, *Proportion(self.auc * fewest, fewest).interval(confidence))
-        spread = two_sided_z(confidence) * math.sqrt(variance)
-        return Estimate(self.auc, max(0.0, self.auc - spread), min(1.0, self.auc + spread))
-
-    def auc_influence(self, scores: Floats, positive: NDArray[np.bool_]) -> Floats:
-        """How far each of the curve's own cases pulls the AUC."""
-        at, auc = np.searchsorted(-self.thresholds, -scores), self.auc or 0.0
-        return np.where(
-            positive,
-            (self._negatives_beaten[at] - auc) / self.positives,
-            (self._positives_above[at] - auc) / self.negatives,
-        )
+        return int(weighted_sum(self.new_tp, self.new_fp))
 
     def counts_at(self, threshold: float) -> tuple[int, int]:
         """TP and FP when a score of `threshold` or more means positive."""
@@ -108,17 +78,21 @@ class Curve:
         return Curve(self.thresholds[at], self.tp[at], self.fp[at])
 
     @cached_property
-    def _new_tp(self) -> Floats:
+    def precision(self) -> Floats:
+        return self.tp / (self.tp + self.fp)
+
+    @cached_property
+    def new_tp(self) -> Floats:
         return np.diff(self.tp, prepend=0)
 
     @cached_property
-    def _new_fp(self) -> Floats:
+    def new_fp(self) -> Floats:
         return np.diff(self.fp, prepend=0)
 
     @cached_property
-    def _negatives_beaten(self) -> Floats:
-        return 1 - (self.fp - self._new_fp / 2) / self.negatives
+    def negatives_beaten(self) -> Floats:
+        return 1 - (self.fp - self.new_fp / 2) / self.negatives
 
     @cached_property
-    def _positives_above(self) -> Floats:
-        return (self.tp - self._new_tp / 2) / self.positives
+    def positives_above(self) -> Floats:
+        return (self.tp - self.new_tp / 2) / self.positives

@@ -91,15 +91,19 @@ class Evaluation:
         value = self.matrix.value(metric, label)
         if value is None:
             return None
-        return self.proportion(metric, label) or matrix_evidence(self._tally, metric, value)
+        if proportion := self.proportion(metric, label):
+            return proportion
+        missing = self.missing_half(metric)
+        untested = None if missing is None else self.matrix.positions[missing]
+        return matrix_evidence(self._tally, metric, value, untested)
 
     def proportion(self, metric: Metric, label: str | None = None) -> Proportion | None:
         """The metric as successes among trials, if it is that."""
         metric, label = self.resolve(metric, label)
-        if self._equals_accuracy(metric):
+        if self.equals_accuracy(metric):
             metric = ACCURACY
         plain = metric.average is None or metric.key == "micro_precision"
-        if not (plain and metric.success_weight):
+        if not (plain and metric.success_weight) or self.missing_half(metric):
             return None
         terms = self.matrix.terms_for(metric, label)
         above, below = (side.compute(terms) for side in metric.expression.ratio())
@@ -117,12 +121,19 @@ class Evaluation:
             )
         return self._estimates[wanted]
 
-    def _equals_accuracy(self, metric: Metric) -> bool:
+    def equals_accuracy(self, metric: Metric) -> bool:
         """One figure under two names must have one interval."""
-        if metric.key == "micro_f1":
+        if metric.key in ("micro_precision", "micro_f1"):
             answered = sum(self.matrix.predicted[label] for label in self.matrix.tested)
             return answered == self.matrix.total
         return metric.key in ("micro_recall", "weighted_recall")
+
+    def missing_half(self, metric: Metric) -> str | None:
+        """For an average over two classes, the one with no case: the other cannot stand in."""
+        matrix = self.matrix
+        if len(matrix.classes) != 2 or not metric.average or self.equals_accuracy(metric):
+            return None
+        return next((label for label in matrix.classes if not matrix.support[label]), None)
 
     @cached_property
     def _tally(self) -> Tally:

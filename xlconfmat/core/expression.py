@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
@@ -33,7 +33,7 @@ class Expression:
 
     source: str
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The terms, in order of first appearance."""
         return tuple(name for name in _compile(self.source).co_names if name != "sqrt")

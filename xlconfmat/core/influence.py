@@ -13,6 +13,7 @@ from math import fsum
 from operator import mul, sub
 from typing import Any
 
+from xlconfmat.core.bias import biases
 from xlconfmat.core.margins import Margins
 from xlconfmat.core.matrix import Matrix
 from xlconfmat.core.metrics import Metric
@@ -41,9 +42,9 @@ class Tally:
         return Tally(margins, truths, tuple(answers), list(cells.values()))
 
 
-def matrix_evidence(tally: Tally, metric: Metric, value: float) -> Evidence:
-    """For an average or a whole-matrix metric."""
-    return Approximate(value, metric.range, _Figure(tally, metric, None).tail)
+def matrix_evidence(tally: Tally, metric: Metric, value: float, untested: int | None) -> Evidence:
+    """For an average or a whole-matrix metric. The worst case is of class `untested`, if any."""
+    return Approximate(value, metric.range, _Figure(tally, metric, None, untested).tail)
 
 
 def change_evidence(tally: Tally, metric: Metric, label: int | None, change: float) -> Evidence:
@@ -57,13 +58,16 @@ class _Figure:
     tally: Tally
     metric: Metric
     label: int | None
+    untested: int | None = None
 
     def tail(self, side: int, scale: float) -> Tail:
         """In a test `scale` times as large, the extra case weighs that much less."""
         tally, extra = self.tally, 1 / scale
         truth, answers = self._strongest_case(side)
         total = tally.margins[0].total + extra
-        step = max(1e-3, tally.margins[0].total * 1e-9)
+        # Over a few cases, a rate varies less than it would over new ones, by (n - 1) / n. Taking
+        # half a case away makes up for that, where classes weigh the same whatever their size.
+        step = -max(extra / 2 if self.metric.average == "macro" else 1e-3 * extra, total * 1e-9)
         values, pulls = [], []
         for margins, column, answer in zip(tally.margins, tally.answers, answers, strict=True):
             found = find_pulls(
@@ -80,10 +84,14 @@ class _Figure:
         for power in range(3):
             weighted = list(map(mul, weighted, pull))
             moments.append(fsum(weighted) * total**power)
-        return Tail.reweighted(value, total * scale, *moments)
+        # Nothing tells how the cases were chosen, so each bound allows for the worse way.
+        allowance = max(0, *(-side * bias for bias in self._biases)) / scale
+        return Tail.reweighted(value + side * allowance, total * scale, *moments)
 
     def _strongest_case(self, side: int) -> tuple[int, list[int]]:
         """The truth and the answers of the case that moves the figure furthest towards `side`."""
+        if self.untested is not None and (side < 0) == self.metric.higher_is_better:
+            return self.untested, [1 - self.untested]
         # Averages run over the classes that have cases; kappa and MCC over all of them.
         whole = self.metric.scope == "matrix"
         truths = [at for at, size in enumerate(self.tally.margins[0].support) if size or whole]
@@ -94,6 +102,11 @@ class _Figure:
         reach = [sum(pull for pull, _ in each) for each in zip(*options, strict=True)]
         best = reach.index(max(reach))
         return truths[best], [option[best][1] for option in options]
+
+    @cached_property
+    def _biases(self) -> list[float]:
+        by_model = (biases(margins, self.metric) for margins in self.tally.margins)
+        return [first - sum(second) for first, *second in zip(*by_model, strict=True)]
 
     @cached_property
     def _whole_steps(self) -> list[Pulls]:

@@ -114,7 +114,8 @@ SCORE_METRICS = {
         _from_scores("roc_auc", True),
         _from_scores("average_precision", True),
         _from_scores("log_loss", False, math.inf),
-        _from_scores("brier", False),
+        # With two classes it stops at 1.
+        _from_scores("brier", False, 2),
     )
 }
 

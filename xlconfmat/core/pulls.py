@@ -54,15 +54,15 @@ class Pulls:
         ]
         if self.by_distance:
             rivals += [classes[0], classes[-1]]
-        options = [
-            zip([side * pull for pull in self.of(truths, answers)], answers, strict=True)
-            for answers in (truths, *([rival] * len(truths) for rival in rivals))
-        ]
-        return list(map(max, *options))
+        count = len(truths)
+        answers = [*truths, *(rival for rival in rivals for _ in truths)]
+        pulls = self.of([*truths] * (1 + len(rivals)), answers)
+        options = list(zip([side * pull for pull in pulls], answers, strict=True))
+        return [max(options[at::count]) for at in range(count)]
 
 
 def find_pulls(margins: Margins, metric: Metric, label: int | None, step: float) -> Pulls:
-    """A class's figure bends when it has few cases, so its slope is taken over `step` cases."""
+    """A small class's figure bends, so its slope is over `step` cases added, or taken away."""
     if metric.scope == "matrix":
         return _on_whole_matrix(margins, metric)
     expression, classes = metric.expression, range(len(margins.support))
@@ -85,9 +85,13 @@ def find_pulls(margins: Margins, metric: Metric, label: int | None, step: float)
     # A new case adds to exactly one of the six counts of every class.
     tp, fp, fn, tn, up, un = (list(map(mul, slope, weights)) for slope in slopes)
     all_tn, all_un = fsum(tn), fsum(un)
-    # In a weighted average, it also gives its class more weight.
-    heavier = 1 / margins.total if metric.average == "weighted" else 0
-    own = [(each - value) * heavier for each in values]
+    own = [0.0] * len(classes)
+    if metric.average == "weighted":
+        # It also gives its class more weight.
+        own = [(each - value) / margins.total for each in values]
+    elif metric.average == "macro" and step < 0:
+        # A class of one case shows no spread of its own: it stands or falls with that case.
+        own = [(values[c] - value) * weights[c] * (margins.support[c] == 1) for c in classes]
     return Pulls(
         margins,
         value,

@@ -15,8 +15,15 @@ from xlconfmat.core.matrix import Cell
 from xlconfmat.core.means import Floats, Indexes, mean_evidence, weighted_sum
 from xlconfmat.core.messages import InputError, Label, Message, Number, listed
 from xlconfmat.core.metrics import SCORE_METRICS, Metric
+from xlconfmat.core.ranking import (
+    auc_leverage,
+    class_evidence,
+    delong_interval,
+    macro_evidence,
+    precision_leverage,
+)
 from xlconfmat.core.score_columns import class_named_by, score_classes
-from xlconfmat.core.uncertainty import Evidence, Proportion
+from xlconfmat.core.uncertainty import Evidence
 
 CALIBRATION_BINS = 10
 CONFIDENT_ERRORS = 20
@@ -50,6 +57,7 @@ class ScoreAnalysis:
             record, values, weights = record[kept], values[kept], weights[kept]
         self._values, self._weights = values, weights.astype(np.float64)
         self._truth, self._answer = self._class_indexes(0)[record], self._class_indexes(1)[record]
+        self._measured: dict[object, tuple[float | None, Evidence | None]] = {}
         self.cases = int(weights.sum())
         self.missing = evaluation.matrix.total - self.cases
         if not self.cases and only is None:
@@ -88,31 +96,18 @@ class ScoreAnalysis:
         self, metric: Metric, label: str | None = None
     ) -> tuple[float | None, Evidence | None]:
         """For one class, else the positive one, else the mean over the classes with cases."""
-        if not self.cases:
-            return None, None
-        if metric in (_LOG_LOSS, _BRIER):
-            return self._loss(metric)
-        label = label or self.evaluation.positive
-        labels = [label] if label else [c for c in self.classes if self.curves[c].positives]
-        curves = [self.curves[name] for name in labels]
-        values = [curve.auc if metric == _AUC else curve.average_precision for curve in curves]
-        if None in values:
-            return None, None
-        mean = sum(value or 0 for value in values) / len(values)
-        if metric == _AUC:
-            return mean, self._auc_evidence(labels, mean)
-        # Average precision varies about as a proportion of the positives would.
-        size = len(curves) ** 2 / sum(1 / curve.positives for curve in curves)
-        return mean, Proportion(mean * size, size)
+        wanted = metric, label or self.evaluation.positive
+        if wanted not in self._measured:
+            self._measured[wanted] = self._measure(*wanted)
+        return self._measured[wanted]
 
     def estimate(self, metric: Metric, label: str | None = None) -> Estimate:
+        confidence = self.evaluation.confidence
         curve = self.curves.get(label or self.evaluation.positive or "")
-        if metric == _AUC and curve:
-            return curve.auc_estimate(self.evaluation.confidence)
+        if metric == _AUC and curve and (interval := delong_interval(curve, confidence)):
+            return Estimate(curve.auc, *interval)
         value, evidence = self.measure(metric, label)
-        if evidence is None:
-            return Estimate()
-        return Estimate(value, *evidence.interval(self.evaluation.confidence))
+        return Estimate(value, *evidence.interval(confidence)) if evidence else Estimate()
 
     @cached_property
     def calibration(self) -> tuple[CalibrationBin, ...]:
@@ -218,6 +213,26 @@ class ScoreAnalysis:
     def _true_columns(self) -> Indexes:
         return self._columns()[self._truth]
 
+    def _measure(self, metric: Metric, label: str | None) -> tuple[float | None, Evidence | None]:
+        if not self.cases:
+            return None, None
+        if metric in (_LOG_LOSS, _BRIER):
+            return self._loss(metric)
+        labels = [label] if label else [c for c in self.classes if self.curves[c].positives]
+        curves = [self.curves[name] for name in labels]
+        values = [curve.auc if metric == _AUC else curve.average_precision for curve in curves]
+        if None in values:
+            return None, None
+        leverage = auc_leverage if metric == _AUC else precision_leverage
+        if label:
+            return values[0], class_evidence(leverage, curves[0])
+        ranked = (
+            (curve, self._values[:, self.classes.index(name)], self._truth == self._index[name])
+            for name, curve in zip(labels, curves, strict=True)
+        )
+        mean = sum(value or 0 for value in values) / len(values)
+        return mean, macro_evidence(leverage, ranked, self._weights)
+
     def _loss(self, metric: Metric) -> tuple[float, Evidence]:
         values = self._values
         if len(self.classes) == 1:
@@ -234,17 +249,5 @@ class ScoreAnalysis:
         else:
             losses, worst = (1 - for_truth) ** 2, 1.0
         mean = weighted_sum(self._weights, losses) / self.cases
-        return mean, mean_evidence(
-            mean, (0, worst), losses - mean, self._weights, (-mean, worst - mean)
-        )
-
-    def _auc_evidence(self, labels: Sequence[str], auc: float) -> Evidence:
-        pull = np.zeros(len(self._truth))
-        for label in labels:
-            scores = self._values[:, self.classes.index(label)]
-            pull += self.curves[label].auc_influence(scores, self._truth == self._index[label])
-        # The most that one case can do is to rank first or last within the smallest class.
-        fewest = min(min(self.curves[c].positives, self.curves[c].negatives) for c in labels)
-        reach = self.cases / (fewest * len(labels))
-        extremes = -reach * auc, reach * (1 - auc)
-        return mean_evidence(auc, (0, 1), pull * self.cases / len(labels), self._weights, extremes)
+        parts = [(losses - mean, self._weights)]
+        return mean, mean_evidence(mean, (0, worst), parts, (-mean, worst - mean))

@@ -1,0 +1,79 @@
+"""Models whose true figures are known, and test sets drawn from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from statistics import NormalDist
+
+import numpy as np
+
+from xlconfmat.core.cases import Cases, LabelRules, Scores
+from xlconfmat.core.comparison import Comparison, compare_models
+from xlconfmat.core.evaluation import evaluate_model
+from xlconfmat.core.labelling import Labelling, label_cases
+from xlconfmat.core.scores import ScoreAnalysis
+
+
+@dataclass(frozen=True)
+class Model:
+    """Right with chance `rate` in every class. If `uneven`, each class but the last is 1 in 10."""
+
+    classes: int
+    uneven: bool
+    rate: float
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple("abcdefghij"[: self.classes])
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        rare = [0.1 if self.uneven else 1 / self.classes] * (self.classes - 1)
+        return np.array([*rare, 1 - sum(rare)])
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        rules = LabelRules("a" if self.classes == 2 else None, self.labels)
+        return label_cases(Cases([(c, c) for c in self.labels], [1] * self.classes), rules)
+
+    @cached_property
+    def chances(self) -> dict[tuple[str, str, str], float]:
+        """By truth, a reference's answer and this model's.
+
+        Mistakes spread evenly over the other classes. The reference repeats half of this model's
+        mistakes, and makes a quarter more in all.
+        """
+        slip = (1 - self.rate) / (self.classes - 1)
+        found = {}
+        for (truth, share), other in product(
+            zip(self.labels, self.shares, strict=True), self.labels
+        ):
+            if other == truth:
+                found[truth, truth, truth] = share * (1 - 1.75 * (1 - self.rate))
+            else:
+                found[truth, other, other] = found[truth, truth, other] = share * slip / 2
+                found[truth, other, truth] = share * slip * 0.75
+        return found
+
+    def compared(self, cases: int, random: np.random.Generator | None = None) -> Comparison:
+        """On a test set drawn at random or, with no generator, in the true proportions."""
+        chances = np.array(list(self.chances.values()))
+        drawn = random.multinomial(cases, chances) if random else np.rint(cases * chances)
+        filled = {record: int(n) for record, n in zip(self.chances, drawn, strict=True) if n}
+        counted = Cases(list(filled), list(filled.values()), ("reference", "model"))
+        evaluations = [evaluate_model(counted, self.labelling, model) for model in (0, 1)]
+        return compare_models(counted, evaluations)[0]
+
+    def scored(self, cases: int, random: np.random.Generator) -> ScoreAnalysis:
+        """With calibrated probabilities, which rank any two classes with an AUC of `rate`."""
+        gap = NormalDist().inv_cdf(self.rate)
+        truth = random.choice(self.classes, cases, p=self.shares)
+        signal = random.normal(size=(cases, self.classes)) + gap * np.eye(self.classes)[truth]
+        odds = self.shares * np.exp(gap * signal)
+        values = odds / odds.sum(axis=1, keepdims=True)
+        counted = Cases(
+            [(label, label) for label in self.labels],
+            np.bincount(truth, minlength=self.classes).tolist(),
+            scores=Scores(self.labels, truth, values, np.ones(cases, np.int64)),
+        )
+        return ScoreAnalysis(counted, evaluate_model(counted, self.labelling))

@@ -1,0 +1,106 @@
+"""What a test set proves about an AUC or an average precision, for one class or on average."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlconfmat.core.curves import Curve
+from xlconfmat.core.means import Floats, mean_evidence, weighted_sum
+from xlconfmat.core.uncertainty import Evidence, two_sided_z
+
+# DeLong's interval is a bell curve. Like that of a proportion, it is too narrow unless the smaller
+# class holds about this many cases' worth of wrong ranks, and of right ones.
+DELONG_LEAST = 5
+
+
+class Leverage(NamedTuple):
+    """How much a case moves a curve's figure."""
+
+    value: float
+    # For a case at each of the curve's thresholds.
+    positive: Floats
+    negative: Floats
+    # For the worst and the best case that could be added.
+    worst: float
+    best: float
+    optimism: float = 0
+
+
+# A class's curve, its score for each case, and which cases are of that class.
+Ranked: TypeAlias = tuple[Curve, Floats, NDArray[np.bool_]]
+
+
+def auc_leverage(curve: Curve) -> Leverage:
+    auc, fewest = curve.auc or 0.0, min(curve.positives, curve.negatives)
+    return Leverage(
+        auc,
+        (curve.negatives_beaten - auc) / curve.positives,
+        (curve.positives_above - auc) / curve.negatives,
+        -auc / (fewest + 1),
+        (1 - auc) / (fewest + 1),
+    )
+
+
+def precision_leverage(curve: Curve) -> Leverage:
+    """A case bears on the precision at every positive that it outranks or ties with."""
+    value, positives = curve.average_precision or 0.0, curve.positives
+    reached = curve.tp + curve.fp
+    share = curve.new_tp / reached / positives
+    lost = np.cumsum((share * curve.precision)[::-1])[::-1]
+    gained = np.cumsum(share[::-1])[::-1] - lost
+    ranked_last = (positives + 1) / (float(reached[-1]) + 1) - value
+    return Leverage(
+        value,
+        (curve.precision - value) / positives + gained,
+        -lost,
+        min(ranked_last / (positives + 1), -weighted_sum(share, curve.tp / (reached + 1))),
+        (1 - value + positives * weighted_sum(share, curve.fp / (reached + 1))) / (positives + 1),
+        # Each positive counts itself among the right answers at its own rank.
+        weighted_sum(share, curve.fp / np.maximum(1, reached - 1)),
+    )
+
+
+def class_evidence(leverage: Callable[[Curve], Leverage], curve: Curve) -> Evidence:
+    found, total = leverage(curve), curve.positives + curve.negatives
+    parts = (found.positive * total, curve.new_tp), (found.negative * total, curve.new_fp)
+    extremes = found.worst * (total + 1), found.best * (total + 1)
+    return mean_evidence(found.value, (0, 1), parts, extremes)
+
+
+def macro_evidence(
+    leverage: Callable[[Curve], Leverage], classes: Iterable[Ranked], weights: Floats
+) -> Evidence:
+    """The curves all rest on the same cases, so each case's pulls on them add up."""
+    pulls, summaries = np.zeros(len(weights)), []
+    for curve, scores, positive in classes:
+        found, order = leverage(curve), np.argsort(scores)
+        # Looking scores up in order is several times quicker than at random.
+        at = len(curve.thresholds) - 1 - np.searchsorted(curve.thresholds[::-1], scores[order])
+        pulls[order] += np.where(positive[order], found.positive[at], found.negative[at])
+        summaries.append((found.value, found.worst, found.best, found.optimism))
+    values, worst, best, optimism = zip(*summaries, strict=True)
+    total, count = float(weights.sum()), len(values)
+    extremes = min(worst) * (total + 1) / count, max(best) * (total + 1) / count
+    parts = [(pulls * total / count, weights)]
+    # The worst case makes up for the optimism of one class, but not for that of the others.
+    allowance = (sum(optimism) - max(optimism)) / count
+    return mean_evidence(sum(values) / count, (0, 1), parts, extremes, allowance)
+
+
+def delong_interval(curve: Curve, confidence: float) -> tuple[float, float] | None:
+    """None where too few cases are ranked wrong, or right, for it to hold."""
+    auc = curve.auc
+    if auc is None or min(curve.positives, curve.negatives) * min(auc, 1 - auc) < DELONG_LEAST:
+        return None
+    variance = sum(
+        weighted_sum(counts, (placements - auc) ** 2) / (size * (size - 1))
+        for size, counts, placements in (
+            (curve.positives, curve.new_tp, curve.negatives_beaten),
+            (curve.negatives, curve.new_fp, curve.positives_above),
+        )
+    )
+    spread = two_sided_z(confidence) * math.sqrt(variance)
+    return (max(0.0, auc - spread), min(1.0, auc + spread)) if spread else None
