@@ -180,7 +180,7 @@ def _cases(
         {str(name): _column(values, "predicted") for name, values in predictions.items()},
         groups={str(name): _column(values, "groups") for name, values in (groups or {}).items()},
         scores={
-            as_text(name) or "": list(map(_score, _column(values, "scores")))
+            as_text(name) or "": _scores(_column(values, "scores"))
             for name, values in by_class.items()
         },
         ids=None if ids is None else list(map(as_text, _column(ids, "ids"))),
@@ -205,6 +205,12 @@ def _column(values: Any, name: str) -> Sequence[object]:
     if any(kind.__hash__ is None or kind is tuple for kind in set(map(type, column))):
         raise InputError(Message("errors.not_a_column", name=name))
     return column
+
+
+def _scores(column: Sequence[Any]) -> Sequence[float]:
+    if set(map(type, column)) == {float} and not any(map(math.isinf, column)):
+        return column
+    return list(map(_score, column))
 
 
 def _score(value: Any) -> float:

@@ -122,7 +122,7 @@ def _verdict(runs: Sequence[Run], presentation: Presentation) -> VerdictView | N
     explanation = (Message("campaign.verdict", tally=Listing(tally)),)
     stated = tuple(value for flag, value in presentation.settings if flag.startswith("--require"))
     criteria = Listing(stated, len(stated))
-    block = sign_off(presentation, "", "", criteria, Message("campaign.see_below"))
+    block = sign_off(presentation, "", "", criteria, Message("campaign.one_for_each"))
     return VerdictView(status, status_mark(status), explanation, (), block)
 
 
