@@ -116,7 +116,7 @@ def test_a_cases_leverage_is_what_a_little_more_weight_on_it_does(leverage, key)
     curve = Curve.of(scores, truth == 1)
     found, oracle = leverage(curve), ORACLES[key]
     for case, more in enumerate(np.eye(30)[:10] * 1e-6):
-        at = curve.thresholds.tolist().index(scores[case])
+        at = curve.steps.places(scores)[case]
         expected = (oracle(truth, scores, sample_weight=1 + more) - found.value) * 1e6
         pulls = found.positive if truth[case] else found.negative
         assert pulls[at] == pytest.approx(expected, abs=1e-6)

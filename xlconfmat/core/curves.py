@@ -49,18 +49,18 @@ class Curve:
         """The chance that a positive outscores a negative; a tie counts for half."""
         if not (self.positives and self.negatives):
             return None
-        return weighted_sum(self.new_tp, self.negatives_beaten) / self.positives
+        return weighted_sum(self.steps.new_tp, self.steps.negatives_beaten) / self.positives
 
     @cached_property
     def average_precision(self) -> float | None:
         if not self.positives:
             return None
-        return weighted_sum(self.new_tp, self.precision) / self.positives
+        return weighted_sum(self.steps.new_tp, self.steps.precision) / self.positives
 
     @cached_property
     def tied_pairs(self) -> int:
         """Pairs of a positive and a negative with the same score."""
-        return int(weighted_sum(self.new_tp, self.new_fp))
+        return int(weighted_sum(self.steps.new_tp, self.steps.new_fp))
 
     def counts_at(self, threshold: float) -> tuple[int, int]:
         """TP and FP when a score of `threshold` or more means positive."""
@@ -78,21 +78,39 @@ class Curve:
         return Curve(self.thresholds[at], self.tp[at], self.fp[at])
 
     @cached_property
+    def steps(self) -> Steps:
+        has_positive = np.diff(self.tp, prepend=0) > 0
+        at = np.flatnonzero(has_positive | np.append(has_positive[1:], True))
+        tp, fp = self.tp[at], self.fp[at]
+        return Steps(self.thresholds[at], tp, fp, np.diff(tp, prepend=0), np.diff(fp, prepend=0))
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A curve with each run of negatives as one point: shorter, and with the same figures."""
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+    new_tp: Floats
+    new_fp: Floats
+
+    @property
     def precision(self) -> Floats:
         return self.tp / (self.tp + self.fp)
 
-    @cached_property
-    def new_tp(self) -> Floats:
-        return np.diff(self.tp, prepend=0)
-
-    @cached_property
-    def new_fp(self) -> Floats:
-        return np.diff(self.fp, prepend=0)
-
-    @cached_property
+    @property
     def negatives_beaten(self) -> Floats:
-        return 1 - (self.fp - self.new_fp / 2) / self.negatives
+        return 1 - (self.fp - self.new_fp / 2) / float(self.fp[-1])
 
-    @cached_property
+    @property
     def positives_above(self) -> Floats:
-        return (self.tp - self.new_tp / 2) / self.positives
+        return (self.tp - self.new_tp / 2) / float(self.tp[-1])
+
+    def places(self, scores: Floats) -> NDArray[np.int32]:
+        """The point that each of the curve's own scores belongs to."""
+        # Looking scores up in order is quicker than at random, even with the sorting.
+        order, places = np.argsort(scores), np.empty(len(scores), np.int32)
+        starts = np.searchsorted(scores[order], self.thresholds[::-1])
+        places[order] = np.repeat(np.arange(len(starts))[::-1], np.diff(starts, append=len(scores)))
+        return places

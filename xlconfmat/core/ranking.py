@@ -20,7 +20,7 @@ class Leverage(NamedTuple):
     """How much a case moves a curve's figure."""
 
     value: float
-    # For a case at each of the curve's thresholds.
+    # For a case at each of the curve's steps.
     positive: Floats
     negative: Floats
     # For the worst and the best case that could be added.
@@ -29,16 +29,17 @@ class Leverage(NamedTuple):
     optimism: float = 0
 
 
-# A class's curve, its score for each case, and which cases are of that class.
-Ranked: TypeAlias = tuple[Curve, Floats, NDArray[np.bool_]]
+# A class's curve, each case's step on it, and which cases are of that class.
+Ranked: TypeAlias = tuple[Curve, NDArray[np.int32], NDArray[np.bool_]]
 
 
 def auc_leverage(curve: Curve) -> Leverage:
+    steps = curve.steps
     auc, fewest = curve.auc or 0.0, min(curve.positives, curve.negatives)
     return Leverage(
         auc,
-        (curve.negatives_beaten - auc) / curve.positives,
-        (curve.positives_above - auc) / curve.negatives,
+        (steps.negatives_beaten - auc) / curve.positives,
+        (steps.positives_above - auc) / curve.negatives,
         -auc / (fewest + 1),
         (1 - auc) / (fewest + 1),
     )
@@ -46,26 +47,26 @@ def auc_leverage(curve: Curve) -> Leverage:
 
 def precision_leverage(curve: Curve) -> Leverage:
     """A case bears on the precision at every positive that it outranks or ties with."""
-    value, positives = curve.average_precision or 0.0, curve.positives
-    reached = curve.tp + curve.fp
-    share = curve.new_tp / reached / positives
-    lost = np.cumsum((share * curve.precision)[::-1])[::-1]
+    steps, value, positives = curve.steps, curve.average_precision or 0.0, curve.positives
+    reached = steps.tp + steps.fp
+    share = steps.new_tp / reached / positives
+    lost = np.cumsum((share * steps.precision)[::-1])[::-1]
     gained = np.cumsum(share[::-1])[::-1] - lost
     ranked_last = (positives + 1) / (float(reached[-1]) + 1) - value
     return Leverage(
         value,
-        (curve.precision - value) / positives + gained,
+        (steps.precision - value) / positives + gained,
         -lost,
-        min(ranked_last / (positives + 1), -weighted_sum(share, curve.tp / (reached + 1))),
-        (1 - value + positives * weighted_sum(share, curve.fp / (reached + 1))) / (positives + 1),
+        min(ranked_last / (positives + 1), -weighted_sum(share, steps.tp / (reached + 1))),
+        (1 - value + positives * weighted_sum(share, steps.fp / (reached + 1))) / (positives + 1),
         # Each positive counts itself among the right answers at its own rank.
-        weighted_sum(share, curve.fp / np.maximum(1, reached - 1)),
+        weighted_sum(share, steps.fp / np.maximum(1, reached - 1)),
     )
 
 
 def class_evidence(leverage: Callable[[Curve], Leverage], curve: Curve) -> Evidence:
-    found, total = leverage(curve), curve.positives + curve.negatives
-    parts = (found.positive * total, curve.new_tp), (found.negative * total, curve.new_fp)
+    steps, found, total = curve.steps, leverage(curve), curve.positives + curve.negatives
+    parts = (found.positive * total, steps.new_tp), (found.negative * total, steps.new_fp)
     extremes = found.worst * (total + 1), found.best * (total + 1)
     return mean_evidence(found.value, (0, 1), parts, extremes)
 
@@ -75,11 +76,11 @@ def macro_evidence(
 ) -> Evidence:
     """The curves all rest on the same cases, so each case's pulls on them add up."""
     pulls, summaries = np.zeros(len(weights)), []
-    for curve, scores, positive in classes:
-        found, order = leverage(curve), np.argsort(scores)
-        # Looking scores up in order is several times quicker than at random.
-        at = len(curve.thresholds) - 1 - np.searchsorted(curve.thresholds[::-1], scores[order])
-        pulls[order] += np.where(positive[order], found.positive[at], found.negative[at])
+    for curve, places, positive in classes:
+        found = leverage(curve)
+        pull = found.negative.take(places)
+        pull[positive] = found.positive[places[positive]]
+        pulls += pull
         summaries.append((found.value, found.worst, found.best, found.optimism))
     values, worst, best, optimism = zip(*summaries, strict=True)
     total, count = float(weights.sum()), len(values)
@@ -92,14 +93,14 @@ def macro_evidence(
 
 def delong_interval(curve: Curve, confidence: float) -> tuple[float, float] | None:
     """None where too few cases are ranked wrong, or right, for it to hold."""
-    auc = curve.auc
+    steps, auc = curve.steps, curve.auc
     if auc is None or min(curve.positives, curve.negatives) * min(auc, 1 - auc) < DELONG_LEAST:
         return None
     variance = sum(
         weighted_sum(counts, (placements - auc) ** 2) / (size * (size - 1))
         for size, counts, placements in (
-            (curve.positives, curve.new_tp, curve.negatives_beaten),
-            (curve.negatives, curve.new_fp, curve.positives_above),
+            (curve.positives, steps.new_tp, steps.negatives_beaten),
+            (curve.negatives, steps.new_fp, steps.positives_above),
         )
     )
     spread = two_sided_z(confidence) * math.sqrt(variance)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlconfmat.core.cases import Cases, Row
 from xlconfmat.core.curves import Curve
@@ -227,11 +228,18 @@ class ScoreAnalysis:
         if label:
             return values[0], class_evidence(leverage, curves[0])
         ranked = (
-            (curve, self._values[:, self.classes.index(name)], self._truth == self._index[name])
+            (curve, self._places[name], self._truth == self._index[name])
             for name, curve in zip(labels, curves, strict=True)
         )
         mean = sum(value or 0 for value in values) / len(values)
         return mean, macro_evidence(leverage, ranked, self._weights)
+
+    @cached_property
+    def _places(self) -> dict[str, NDArray[np.int32]]:
+        return {
+            label: curve.steps.places(np.ascontiguousarray(self._values[:, at]))
+            for at, (label, curve) in enumerate(self.curves.items())
+        }
 
     def _loss(self, metric: Metric) -> tuple[float, Evidence]:
         values = self._values
