@@ -157,11 +157,13 @@ def test_a_thousand_classes_keep_their_figures_and_a_condensed_matrix():
 
 def test_rounding_never_shows_a_false_0_or_100_percent():
     rows = [("a", "a"), ("a", "b"), ("b", "b"), ("b", "c"), ("c", "b")]
-    pages = printed(workbook(rows, weights=[99_999, 1, 1, 99_999, 1]))
+    pages = printed(workbook(rows, require=["errors<=100000000"], weights=[10**9, 1, 1, 10**9, 1]))
     lines = re.findall(r"^ *([abc]) +[\d,]+ +(.+%)", pages.partition("Class by class")[2], re.M)
     rates = {label: re.findall(r"(?:[<>] )?[\d.]+%", line) for label, line in lines}
     assert rates["a"][0] == "100.0%"
     assert [rates[label][3] for label in "abc"] == ["> 99.9%", "< 0.1%", "0.0%"]
+    shares = pages.partition("Share of the true class")[2]
+    assert re.search(r"a +> 99\.9% +0\.0% +0\.0%\s+b +< 0\.1% +< 0\.1% +100\.0%", shares)
     assert "##" not in pages
 
 

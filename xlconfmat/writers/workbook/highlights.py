@@ -40,7 +40,7 @@ def heat(sheet: Sheet, areas: Iterable[str], colour: str, top: float | None = No
     if cells := " ".join(areas):
         end = "max" if top is None else "num"
         rule = ColorScaleRule("num", 0, "FFFFFFFF", None, None, None, end, top, f"FF{colour}")  # type: ignore[no-untyped-call]
-        sheet.worksheet.conditional_formatting.add(cells, rule)
+        sheet.colour_scales.append((cells, rule))
 
 
 def guard_rounding(sheet: Sheet, words: Wording) -> None:

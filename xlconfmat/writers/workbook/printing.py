@@ -11,7 +11,7 @@ _A4 = (595, 842)
 # Margins, in inches.
 _SIDE, _END = 0.5, 0.7
 _POINTS_PER_DIGIT = 5.6
-_WIDEST_PORTRAIT, _WIDEST_LANDSCAPE = 135, 260
+_WIDEST_PORTRAIT, _WIDEST_LANDSCAPE = 150, 290
 
 
 def set_up_page(
@@ -23,6 +23,8 @@ def set_up_page(
     sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
     sheet.page_setup.orientation = "landscape" if landscape else "portrait"
     sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = pages, 0
+    if pages > 1:
+        sheet.print_title_cols = "A:A"
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_margins = PageMargins(_SIDE, _SIDE, _END, _END, header=0.3, footer=0.3)
     sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&F – &A", "&P / &N"

@@ -26,8 +26,10 @@ from xlconfmat.writers.workbook.styles import (
     toned,
 )
 
-# A longer table gets a filter, and may run over a page break.
+# A longer table gets a filter.
 LONG_TABLE = 8
+# A longer one may run over a page break.
+_MOST_ON_ONE_PAGE = 25
 _CURVE_ROWS = 17
 _ROW = Message("common.row")
 _TEXT = CELL.but(indent=1)
@@ -51,7 +53,8 @@ def add_blocks(book: Book, sheet: Sheet, blocks: Sequence[Block]) -> None:
 
 def add_table(book: Book, sheet: Sheet, table: Table, filtered: bool = False) -> None:
     sheet.gap()
-    sheet.keep_together(sheet.row, sheet.row + min(len(table.rows), LONG_TABLE) + 1)
+    kept = len(table.rows) if len(table.rows) <= _MOST_ON_ONE_PAGE else LONG_TABLE
+    sheet.keep_together(sheet.row, sheet.row + kept + 1)
     if table.title:
         sheet.paragraph(book.language.say(table.title), SUBHEADING)
     if table.columns:
@@ -59,7 +62,7 @@ def add_table(book: Book, sheet: Sheet, table: Table, filtered: bool = False) ->
     else:
         for name, value in table.rows:
             content, style, _ = entry_item(book, value)
-            across = Item(content, style.but(align="left"), FULL)
+            across = Item(content, style.but(align="left", indent=0), FULL)
             sheet.line(entry_item(book, name, CELL.but(bold=True)), across)
     if table.footnote:
         sheet.paragraph(book.language.say(table.footnote), REMARK)

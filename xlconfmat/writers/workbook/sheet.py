@@ -42,8 +42,10 @@ class Sheet:
         self.heights: dict[int, float] = {}
         # The rows of each number format, by column, for the rules that guard their rounding.
         self.formatted: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        # Added after all other rules: LibreOffice stops at the first that applies to a cell.
+        self.colour_scales: list[tuple[str, Any]] = []
         self._fixed, self._given = set(self.widths), len(widths)
-        self._texts: list[tuple[int, int, Item, str]] = []
+        self._texts: list[tuple[int, int, Item]] = []
         self._merges: list[tuple[int, int, Item]] = []
         self._together: list[tuple[int, int]] = []
         worksheet.sheet_view.showGridLines = False
@@ -62,9 +64,13 @@ class Sheet:
         elif column not in self._fixed:
             self.fit(column, text if text and isinstance(text, str) else _sample(result), style)
         if style.wrap and text and isinstance(text, str):
-            self._texts.append((row, column, item, text))
+            self.leave_room(row, column, Item(text, style, span))
         self.formatted[style.number_format][column].append(row)
         return Formula(self.address(row, column), result, text if isinstance(text, str) else "")
+
+    def leave_room(self, row: int, column: int, text: Item) -> None:
+        """Make the row tall enough for a text."""
+        self._texts.append((row, column, text))
 
     def line(self, *items: Item | None, column: int = 1) -> list[Formula]:
         """Fill the next row. None leaves a column empty."""
@@ -141,6 +147,8 @@ class Sheet:
         return f"{self.address(first, column)}:${get_column_letter(to_column or column)}${last}"
 
     def finish(self) -> None:
+        for cells, rule in self.colour_scales:
+            self.worksheet.conditional_formatting.add(cells, rule)
         last = self._last_text_column()
         for column, width in self.widths.items():
             self.worksheet.column_dimensions[get_column_letter(column)].width = round(width, 1)
@@ -152,9 +160,9 @@ class Sheet:
             for column in range(first + 1, end + 1) if item.style.edges else ():
                 self._cell(row, column, item.style)
         self.worksheet.merged_cells.ranges = ranges
-        for row, first, item, text in self._texts:
+        for row, first, item in self._texts:
             end = first + item.span - 1 if item.span else max(first, last)
-            height = row_height(text, item.style, self._width(range(first, end + 1)))
+            height = row_height(str(item.content), item.style, self._width(range(first, end + 1)))
             if height > self.heights.get(row, ROW_HEIGHT):
                 self.heights[row] = height
         self.worksheet.sheet_format.defaultRowHeight = ROW_HEIGHT

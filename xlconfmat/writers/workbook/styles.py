@@ -88,8 +88,10 @@ class Styles(dict[Style, StyleArray]):
     def __missing__(self, style: Style) -> StyleArray:
         book, array = self._workbook, StyleArray()
         font = _font(style.size, style.bold, style.italic, style.underline, style.colour)
+        # A number that outgrows its column shrinks, where it would turn into ####.
+        shrink = "0" in style.number_format and not style.wrap
         alignment = _alignment(
-            style.align, style.vertical, style.wrap, style.rotation, style.indent
+            style.align, style.vertical, style.rotation, style.wrap, shrink, style.indent
         )
         array.fontId = self._place(book._fonts, font)
         array.fillId = self._place(book._fills, fill(style.fill)) if style.fill else 0
@@ -120,8 +122,10 @@ def _font(size: float, bold: bool, italic: bool, underline: bool, colour: str) -
 
 
 @cache
-def _alignment(horizontal: Any, vertical: Any, wrap: bool, rotation: int, indent: int) -> Alignment:
-    return Alignment(horizontal, vertical, rotation, wrap or None, indent=indent)
+def _alignment(
+    horizontal: Any, vertical: Any, rotation: int, wrap: bool, shrink: bool, indent: int
+) -> Alignment:
+    return Alignment(horizontal, vertical, rotation, wrap or None, shrink or None, indent)
 
 
 @cache

@@ -60,9 +60,11 @@ def _add_positive_cell(book: Book, sheet: Sheet, tally: Tally) -> None:
     hint = "workbook.positive_hint" + "_or_average" * (len(tally.matrix.classes) > 2)
     sheet.gap()
     sheet.keep_together(sheet.row, sheet.row + 4)
+    picked = INPUT.but(number_format=TEXT_FORMAT, align="center", wrap=True)
+    sheet.leave_room(sheet.row, 2, Item(tally.longest_label, picked, 3))
     _, cell, _ = sheet.line(
         Item(say("workbook.positive"), PLAIN.but(bold=True)),
-        Item(tally.evaluation.positive, INPUT.but(number_format=TEXT_FORMAT, align="center"), 3),
+        Item(tally.evaluation.positive, picked, 3),
         Item(say(hint), REMARK.but(vertical="center", indent=1), FULL),
     )
     book.name(POSITIVE_CELL, cell)
@@ -75,7 +77,9 @@ def _add_main_figures(book: Book, sheet: Sheet, tally: Tally, watch: Watch) -> N
     say, metrics = book.language, (ACCURACY, PRECISION, RECALL, SPECIFICITY, F1)
     stand_ins = {SPECIFICITY: BALANCED_ACCURACY}
     figures = [following_positive(book, tally, watch, m, stand_ins.get(m)) for m in metrics]
+    top = sheet.row
     names, intervals = zip(*add_figures(book, sheet, figures), strict=True)
+    sheet.keep_together(top, sheet.row)
     remarks = [say.say(interval_sentence(tally.evaluation))]
     if tally.rows and isinstance(tally.averaging, Formula):
         remarks.append(say("workbook.snapshot.averages"))

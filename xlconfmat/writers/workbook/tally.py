@@ -234,7 +234,7 @@ class Tally:
 
     def label_of(self, number: Formula) -> Formula:
         classes = self.matrix.classes
-        longest = self._longest_label
+        longest = self.longest_label
         return Formula(f"INDEX({CLASS_LABELS},{number.text})", classes[number.result - 1], longest)
 
     def quoted_name(self, number: Formula, caption: str) -> Formula:
@@ -244,7 +244,7 @@ class Tally:
         return sheet.put(sheet.row - 1, 3, Item(self.book.words.quoted(label), CELL))
 
     @cached_property
-    def _longest_label(self) -> str:
+    def longest_label(self) -> str:
         return max(self.matrix.classes, key=len)
 
     @cached_property

@@ -106,7 +106,7 @@ def add_sign_off(
             content = joined(shorten(content, _LONGEST_AMENDED), when(flag, notice, ""))
         if key == "signature":
             sheet.heights[sheet.row] = 40
-        style = style.but(align="left", fill=None if content else INPUT.fill)
+        style = style.but(align="left", indent=0, fill=None if content else INPUT.fill)
         sheet.line(entry_item(book, name, CELL.but(bold=True)), Item(content, style, FULL))
 
 
