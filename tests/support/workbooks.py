@@ -81,7 +81,7 @@ def _child(parent, tag, address, order):
 
 def _fill(cell, value):
     cell[:] = []
-    cell.set("t", "n")
+    cell.attrib.pop("t", None)
     if isinstance(value, str) and value != "#N/A":
         cell.set("t", "inlineStr")
         text = ElementTree.SubElement(ElementTree.SubElement(cell, f"{MAIN}is"), f"{MAIN}t")

@@ -12,6 +12,7 @@ from tests.support.report_workbooks import CATS, edited, made_up, render, report
 from tests.support.workbooks import by_ironcalc, cells, differences
 from xlconfmat.core.analysis import Questions, analyse_models
 from xlconfmat.core.cases import Cases, LabelRules, from_columns
+from xlconfmat.core.metrics import METRICS
 from xlconfmat.report.comparison import build_comparison
 from xlconfmat.report.model import Presentation
 from xlconfmat.text.criteria import read_criterion
@@ -33,6 +34,11 @@ def scored(count=60):
     return rows, {"p": scores}
 
 
+def criterion_on(key):
+    metric = METRICS[key]
+    return f"{key}{'>=' if metric.higher_is_better else '<='}{9 if metric.unit == 'count' else 0.6}"
+
+
 def compared():
     truths, old = zip(*CATS, strict=True)
     cases = from_columns(truths, {"old": old, "new": [*truths[:30], *old[30:]]})
@@ -46,6 +52,9 @@ DOCUMENTS = {
     "truth in rows": lambda: report(CATS + GAPS, show={"layout": "truth-rows"}),
     "criteria": lambda: report(CATS + GAPS, require=EVERY_KIND, questions={"prevalence": 0.1}),
     "observed": lambda: report(require=EVERY_KIND, questions={"rule": "observed"}),
+    "every metric": lambda: report(
+        [*made_up([1, 2, 3], 60), (2, None)], {"positive": "2"}, list(map(criterion_on, METRICS))
+    ),
     "patterns": lambda: report(made_up(PATTERNS, 80), require=["recall[*]>=90%"]),
     "spellings": lambda: report(
         [*CATS, ("CHAT", "Chat"), ("chien", "pas chat"), ("Chien", "dog")],

@@ -70,15 +70,17 @@ def add_judging(
 ) -> Judgement:
     """`targets` are the addresses of the cells where targets are typed."""
     say, outcomes = book.language, [line.outcome for line in lines]
+    # Before the table starts, as a criterion's terms may add workings of their own.
+    rows = [_Row(book, outcome, tally, watch) for outcome in outcomes]
     headers = (say(f"workbook.judging.{name}") for name in _COLUMNS)
     sheet = book.open_workings("criteria", say("verdict.criterion"), *headers)
     first, last = sheet.row, sheet.row + len(lines) - 1
     column = {name: sheet.block(first, last, at) for at, name in enumerate(_COLUMNS, 2)}
     holm_steps = _Holm(outcomes)
     criteria = []
-    for line, target, p, kept in zip(lines, targets, holm_steps.p, holm_steps.kept, strict=True):
-        row = _Row(book, line.outcome, sheet.row, tally, watch)
-        contents = row.contents(target, p, kept, column["p"])
+    for at, (line, row) in enumerate(zip(lines, rows, strict=True)):
+        p, kept = holm_steps.p[at], holm_steps.kept[at]
+        contents = row.contents(sheet.row, targets[at], p, kept, column["p"])
         items = (Item(contents.get(name), FIGURE) for name in _COLUMNS)
         _, *cells = sheet.line(Item(say.say(line.subject), CELL), *items)
         criteria.append(Judged(dict(zip(_COLUMNS, cells, strict=True)), row.outdated, row.live))
@@ -135,15 +137,11 @@ class _Row:
 
     book: Book
     outcome: Outcome
-    row: int
     tally: Tally | None
     watch: Watch
 
     def __post_init__(self) -> None:
         self.check = check = self.outcome.check
-        self.here = {
-            name: f"{get_column_letter(at)}{self.row}" for at, name in enumerate(_COLUMNS, 2)
-        }
         self.floor = check.metric.higher_is_better
         self.by_bounds = self.outcome.rule == "proven" and check.metric.unit != "count"
         # A group has no live counts of its own.
@@ -156,8 +154,9 @@ class _Row:
         self.outdated = False if follows else self.watch.data_changed
 
     def contents(
-        self, typed: str, p: float | str, kept: float | str, p_values: str
+        self, row: int, typed: str, p: float | str, kept: float | str, p_values: str
     ) -> dict[str, Operand]:
+        self.here = {name: f"{get_column_letter(at)}{row}" for at, name in enumerate(_COLUMNS, 2)}
         check, here = self.check, self.here
         scale, (lowest, highest) = target_scale(check), target_range(check)
         typed_value = typed if scale == 1 else f"{typed}/{scale}"
