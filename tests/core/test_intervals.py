@@ -152,6 +152,14 @@ def test_averages_over_many_small_classes_hold_the_true_rate(classes, size, draw
     assert np.mean(held, axis=0).min() > 0.85
 
 
+def test_with_three_cases_a_class_macro_recall_has_the_spread_of_a_stratified_sample():
+    hits = np.array([[1, 1, 0], [1, 0, 0], [1, 1, 1]] * 100)
+    truth = np.arange(300).repeat(3)
+    low, high = evaluate(truth, np.where(hits.ravel(), truth, -1)).interval("macro_recall")
+    deviation = (hits.var(axis=1, ddof=1) / 3).sum() ** 0.5 / 300
+    assert high - low == pytest.approx(2 * 1.96 * deviation, rel=0.05)
+
+
 def test_more_confidence_widens_every_interval_and_more_cases_narrow_it():
     matrix = confusion_matrix(TRUTH, PREDICTED)
     usual, surer = evaluate_matrix(matrix), evaluate_matrix(matrix, confidence="99%")

@@ -135,6 +135,15 @@ def test_on_a_large_test_the_mean_over_classes_has_the_interval_of_the_bootstrap
         assert high - low == pytest.approx(2 * 1.96 * np.std(means), rel=0.12), key
 
 
+def test_mean_average_precision_allows_for_its_optimism_on_many_small_classes():
+    truth, values = drawn(30_000, classes=60, gap=2)
+    whole = np.mean([ORACLES["average_precision"](truth == c, values[:, c]) for c in range(60)])
+    parts = [slice(start, start + 600) for start in range(0, 6000, 600)]
+    results = [evaluate(truth[part], scores=by_class(values[part])) for part in parts]
+    assert np.mean([result.average_precision for result in results]) > whole + 0.02
+    assert sum(result.interval("average_precision")[0] < whole for result in results) >= 9
+
+
 def test_on_a_large_test_a_loss_has_the_interval_of_a_mean():
     truth, values = drawn(20_000)
     result = evaluate(truth, scores=values[:, 1], threshold=0.5)

@@ -3,6 +3,8 @@
 import io
 import re
 import struct
+import subprocess
+import sys
 import zlib
 from dataclasses import replace
 
@@ -231,3 +233,27 @@ def test_public_files_give_their_published_figures(name, accuracy, f1):
     shown = found["Accuracy"][0], found["F1 score (macro average)"][0]
     assert shown == pytest.approx((accuracy, f1), abs=1e-6)
     assert not says(content, "Matrix", "too large for formulas")
+
+
+def test_notes_stand_on_the_first_sheet():
+    content = workbook([*CATS, ("CHAT", "chein"), (None, "chat")])
+    assert says(content, "Summary", "--alias")
+    assert says(content, "Summary", "“CHAT”")
+
+
+def test_a_matrix_taller_than_a_page_starts_under_its_title():
+    sheet = opened(workbook(made_up([f"class {at}" for at in range(70)], 140)))["Matrix"]
+    assert sheet.row_breaks.brk[0].id > 20
+
+
+def test_a_workbook_can_be_written_without_importing_numpy(tmp_path):
+    script = """
+import sys
+from xlconfmat.cli import main
+from xlconfmat.writers.workbook import keep_numpy_out_of_openpyxl
+keep_numpy_out_of_openpyxl()
+main(["report", "--counts", "tp=15,fp=7,fn=6,tn=10", "--format", "xlsx", "-o", sys.argv[1]])
+print("openpyxl" in sys.modules, "numpy" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, check=True)
+    assert done.stdout.split()[-2:] == [b"True", b"False"]

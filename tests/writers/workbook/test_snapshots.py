@@ -64,6 +64,7 @@ def test_an_index_links_to_its_reports_by_their_bare_names():
         "undefined",
     ]
     assert says(content, "Summary", "Verdict: Not proven")
+    assert [chart.tagname for chart in opened(content)["Summary"]._charts] == ["barChart"]
     assert repair_causes(content) == []
 
 
