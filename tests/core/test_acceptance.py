@@ -117,6 +117,7 @@ def test_an_undefined_figure_is_never_accepted(criterion, rule):
 def test_an_average_over_two_classes_is_not_proven_by_one_of_them(key):
     (found,) = criteria(evaluate_counts(0, 0, 0, 1000, require=f"{key}>=80%"))
     assert (found["value"], found["status"], found["cases_needed"]) == (1, "not_proven", None)
+    assert "cases on which this figure can be measured" in found["message"]
 
 
 def test_counts_are_judged_as_observed_and_include_unanswered_cases():

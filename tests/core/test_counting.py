@@ -82,6 +82,34 @@ def test_a_stray_label_near_a_class_gets_a_suggestion():
     assert "did you mean “chat”? If so, add --alias chatt=chat" in notes(result)["possible_typo"]
 
 
+@pytest.mark.parametrize("answer", ["**chat**", "<b>chat</b>", "« Chat »", "['chat']", "ｃｈａｔ"])
+def test_a_decorated_answer_is_a_mistake_that_comes_with_a_suggestion(answer):
+    result = evaluate(["chat", "chien"], [answer, "chien"])
+    assert result.accuracy == 0.5
+    assert "did you mean “chat”?" in notes(result)["possible_typo"]
+
+
+@pytest.mark.parametrize("skip", [False, True])
+def test_titles_among_the_rows_are_pointed_out(skip):
+    truth, answers = ["Lot 1", "chat", "Lot 2", "chien"], [None, "chat", None, "chat"]
+    found = notes(evaluate(truth, answers, skip_unanswered=skip))["possible_titles"]
+    assert found.startswith("“Lot 1” and “Lot 2” only appear on rows with no prediction")
+
+
+@pytest.mark.parametrize(
+    ("truth", "answers", "options"),
+    [
+        (["a", "b", "c", "c"], ["a", "b", None, "a"], {}),
+        (["a", "b", "c"], ["a", "c", None], {}),
+        (["a", "b", "c"], ["a", "b", None], {"classes": "a,b,c"}),
+        ([1, 1], [1, 1], {}),
+        ([1, 1], [1, "?"], {}),
+    ],
+)
+def test_a_real_class_is_not_taken_for_a_title(truth, answers, options):
+    assert "possible_titles" not in notes(evaluate(truth, answers, **options))
+
+
 def test_a_label_that_a_shell_could_run_is_kept_out_of_the_suggested_flag():
     result = evaluate(["category", "b"], ["category$", "b"])
     assert notes(result)["possible_typo"].endswith("--alias OLD=NEW")

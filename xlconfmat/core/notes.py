@@ -1,6 +1,7 @@
 """What a reader must know about the labels and the rows before trusting the figures."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -25,6 +26,7 @@ def label_notes(cases: Cases, evaluation: Evaluation) -> list[Message]:
     labelling, matrix = evaluation.labelling, evaluation.matrix
     return [
         *_column_notes(matrix),
+        *_title_notes(cases, labelling),
         *_row_notes(cases, evaluation),
         *_stray_notes(matrix),
         *_class_notes(evaluation),
@@ -57,6 +59,17 @@ def _column_notes(matrix: Matrix) -> Iterator[Message]:
         )
     if matrix.total >= 20 and len(matrix.tested) > 0.9 * matrix.total:
         yield Message("notes.truth_looks_like_ids", classes=len(matrix.tested), cases=matrix.total)
+
+
+def _title_notes(cases: Cases, labelling: Labelling) -> Iterator[Message]:
+    """A title among the rows, such as "Batch 2", reads as a class that nobody ever answers."""
+    end = 1 + len(cases.models)
+    answered = (record[:end] for record in cases.records if record[0] and any(record[1:end]))
+    named = {labelling.name(spelling) for record in answered for spelling in record}
+    unnamed = {labelling.name(record[0]) for record in cases.records} - named
+    silent = [label for label in labelling.classes if label in unnamed]
+    if silent and len(named) > 1 and not labelling.rules.classes:
+        yield Message("notes.possible_titles", count=len(silent), labels=listed(silent))
 
 
 def _row_notes(cases: Cases, evaluation: Evaluation) -> Iterator[Message]:
@@ -100,7 +113,8 @@ def _typos(suspects: Sequence[str], classes: Sequence[str], cutoff: float) -> It
         by_digits[re.sub(r"\D", "", label)][plain(label)] = label
     for suspect in suspects[:MAX_TYPOS]:
         candidates = by_digits[re.sub(r"\D", "", suspect)]
-        near = get_close_matches(plain(suspect)[:100], candidates, n=1, cutoff=cutoff)
+        forms = plain(suspect)[:100], _undecorated(suspect[:100])
+        near = [name for form in forms for name in get_close_matches(form, candidates, 1, cutoff)]
         if near and not _ANY_NUMBER.fullmatch(suspect):
             meant = candidates[near[0]]
             yield Message(
@@ -109,6 +123,12 @@ def _typos(suspects: Sequence[str], classes: Sequence[str], cutoff: float) -> It
                 meant=Label(meant),
                 flag=quoted_flag("--alias", f"{suspect}={meant}", "OLD=NEW"),
             )
+
+
+def _undecorated(text: str) -> str:
+    """Without the tags, quotes and asterisks that a language model may put around its answer."""
+    text = re.sub(r"</?\w+>", "", unicodedata.normalize("NFKC", text))
+    return plain(text).strip(" *_`\"'“”«»[](){}.!")
 
 
 def _spelling_notes(cases: Cases, labelling: Labelling) -> Iterator[Message]:

@@ -112,7 +112,7 @@ def _advice(outcome: Outcome) -> Message | None:
     check = outcome.check
     if outcome.status != "not_proven":
         return None
-    if check.value is None:
+    if check.value is None or not check.population.size:
         return Message("verdict.next.undefined")
     if not check.meets_as_observed:
         return Message("verdict.next.falls_short")
