@@ -1,0 +1,137 @@
+"""Each case beside its peer, in one run: python benchmarks/speed.py [CASE...]
+
+It prints a Markdown table, and stops if two answers differ. It needs the test extra, LibreOffice,
+Linux or macOS, and 2 GB in the temporary folder.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir
+from pathlib import Path
+
+from speed_recalculation import recalculation_sides
+from speed_runs import HERE, Measure, product, program, race
+
+Line = tuple[str, ...]
+
+
+def data(name: str, *sizes: int) -> str:
+    """Made in another process: a child's peak memory starts at its parent's."""
+    if not Path(name).exists():
+        command = [sys.executable, HERE / "speed_data.py", name, *map(str, sizes)]
+        subprocess.run(command, check=True)
+    return name
+
+
+def shown(side: Measure) -> str:
+    return f"{side.seconds * 1000:.0f} ms" if side.seconds < 0.1 else f"{side.seconds:.2f} s"
+
+
+def line(case: str, ours: Measure, peer: str, result: str, target: str, met: bool) -> Line:
+    return case, shown(ours), peer, result, target + ("" if met else ": **missed**")
+
+
+def faster(case: str, ours: Measure, name: str, peer: Measure, target: float) -> Line:
+    ratio = peer.seconds / ours.seconds
+    return line(
+        case, ours, f"{name}, {shown(peer)}", f"{ratio:.1f}×", f"{target}×", ratio >= target
+    )
+
+
+def within(case: str, ours: Measure, name: str, base: Measure, most: float) -> Line:
+    ratio = ours.seconds / base.seconds
+    result, target = f"{ratio:.1f}× as long", f"at most {most}×"
+    return line(case, ours, f"{name}, {shown(base)}", result, target, ratio <= most)
+
+
+def under(what: str, megabytes: float, most: int) -> Line:
+    size = f"{megabytes:.{0 if megabytes > 10 else 2}f} MB"
+    return what, size, "", "", f"under {most} MB" + ("" if megabytes < most else ": **missed**")
+
+
+def formula() -> Iterator[Line]:
+    ours, sklearn, pycm = race(*(program("precision_call", n) for n in ("ours", "sklearn", "pycm")))
+    case = "`CONFMAT_PRECISION`, 100,000 labels, 10 classes"
+    yield faster(case, ours, "scikit-learn", sklearn, 10)
+    yield faster("The same", ours, "PyCM", pycm, 1)
+
+
+def classes() -> Iterator[Line]:
+    ours, pycm = race(program("evaluate_call", "ours"), program("evaluate_call", "pycm"), rounds=3)
+    yield faster("`evaluate`, 10,000 rows, 1,000 classes", ours, "PyCM", pycm, 20)
+
+
+def small() -> Iterator[Line]:
+    cats = HERE.parent / "samples" / "cats_dogs.csv"
+    peer = program("sklearn_report", cats, "attendu", "prédit")
+    ours, sklearn = race(product("report", cats, "-o", "out"), peer, rounds=9)
+    yield faster("38 rows to workbook and page", ours, "pandas + scikit-learn", sklearn, 2)
+
+
+def large() -> Iterator[Line]:
+    path = data("large.csv", 10_000_000)
+    ours, reports, sklearn, pycm = race(
+        product("report", path),
+        product("report", path, "-o", "out"),
+        program("sklearn_report", path),
+        program("pycm_report", path),
+    )
+    yield faster("CSV of 10 million rows to JSON", ours, "pandas + scikit-learn", sklearn, 20)
+    yield faster("The same", ours, "pandas + PyCM", pycm, 4)
+    yield under("Its peak memory", ours.megabytes, 400)
+    yield within("10 million rows to workbook and page", reports, "to JSON", ours, 2)
+    yield under("Its page", Path("out/large.report.html").stat().st_size / 1e6, 2)
+
+
+def huge() -> Iterator[Line]:
+    path = data("huge.csv", 50_000_000)
+    (base,) = race(product("report", data("large.csv", 10_000_000)), rounds=3)
+    ours, _ = race(product("report", path), program("polars_accuracy", path), rounds=3)
+    yield within("CSV of 50 million rows to JSON", ours, "10 million rows", base, 5.5)
+    yield under("Its peak memory", ours.megabytes, 500)
+
+
+def xlsx() -> Iterator[Line]:
+    path = data("sheet.xlsx", 100_000)
+    ours, peer = race(product("report", path), program("sklearn_report", path))
+    yield faster("xlsx of 100,000 rows to JSON", ours, "`read_excel` + scikit-learn", peer, 6)
+
+
+def scores() -> Iterator[Line]:
+    path = data("scored.csv", 1_000_000)
+    ours, peer = race(product("report", path, "--score", "p_cat"), program("sklearn_scores", path))
+    yield faster("1 million scored rows to JSON", ours, "pandas + scikit-learn", peer, 5)
+
+
+def batch() -> Iterator[Line]:
+    folder = data("runs", 1000, 200)
+    two, one = race(*(product("batch", folder, "-o", "out", "--jobs", n) for n in (2, 1)), rounds=3)
+    yield faster("`batch` of 200 files of 1,000 rows, two cores", two, "one process", one, 1.6)
+
+
+def recalculation() -> Iterator[Line]:
+    live, plain = race(*recalculation_sides(data("live.csv", 10_000), data("plain.xlsx", 10_000)))
+    case = "LibreOffice recalculating 10,000 rows, 10 classes"
+    yield within(case, live, "the same data, no formulas", plain, 2)
+
+
+CASES = (formula, classes, small, large, huge, xlsx, scores, batch, recalculation)
+
+
+def main(names: list[str]) -> None:
+    known = {case.__name__: case for case in CASES}
+    if not set(names) <= set(known):
+        sys.exit(f"The cases are: {', '.join(known)}")
+    print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores\n")
+    print("| Case | xlconfmat | Beside | Result | Target |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name in names or known:
+            for cells in known[name]():
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
