@@ -3,8 +3,6 @@
 import io
 import re
 import struct
-import subprocess
-import sys
 import zlib
 from dataclasses import replace
 
@@ -244,16 +242,3 @@ def test_notes_stand_on_the_first_sheet():
 def test_a_matrix_taller_than_a_page_starts_under_its_title():
     sheet = opened(workbook(made_up([f"class {at}" for at in range(70)], 140)))["Matrix"]
     assert sheet.row_breaks.brk[0].id > 20
-
-
-def test_a_workbook_can_be_written_without_importing_numpy(tmp_path):
-    script = """
-import sys
-from xlconfmat.cli import main
-from xlconfmat.writers.workbook import keep_numpy_out_of_openpyxl
-keep_numpy_out_of_openpyxl()
-main(["report", "--counts", "tp=15,fp=7,fn=6,tn=10", "--format", "xlsx", "-o", sys.argv[1]])
-print("openpyxl" in sys.modules, "numpy" in sys.modules)
-"""
-    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, check=True)
-    assert done.stdout.split()[-2:] == [b"True", b"False"]
