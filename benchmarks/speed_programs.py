@@ -98,7 +98,7 @@ def _timed(call, calls=5):
         start = time.perf_counter()
         answers = call()
         seconds.append(time.perf_counter() - start)
-    return {**answers, "seconds": sorted(seconds)[calls // 2]}
+    return {**answers, "seconds": min(seconds)}
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def product(*arguments: object) -> Side:
 
 
 def race(*sides: Side, rounds: int = 5) -> list[Measure]:
-    """Each side's median time and highest peak, taking turns. Their answers must agree."""
+    """Each side's best time and highest peak, taking turns. Their answers must agree."""
     taken: list[list[Measure]] = [[] for _ in sides]
     for _ in range(rounds):
         for side, measures in zip(sides, taken, strict=True):
@@ -70,7 +70,7 @@ def race(*sides: Side, rounds: int = 5) -> list[Measure]:
                 measures.append(side())
     results = [
         Measure(
-            statistics.median(one.seconds for one in measures),
+            min(one.seconds for one in measures),
             max(one.megabytes for one in measures),
             measures[0].answers,
         )
