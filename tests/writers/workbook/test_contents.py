@@ -241,4 +241,4 @@ def test_notes_stand_on_the_first_sheet():
 
 def test_a_matrix_taller_than_a_page_starts_under_its_title():
     sheet = opened(workbook(made_up([f"class {at}" for at in range(70)], 140)))["Matrix"]
-    assert sheet.row_breaks.brk[0].id > 20
+    assert [cut.id for cut in sheet.row_breaks.brk if cut.id <= 20] == []
