@@ -13,7 +13,10 @@ def sklearn_report(path, truth="truth", pred="pred"):
     import pandas as pd
     from sklearn.metrics import classification_report
 
-    table = (pd.read_excel if path.endswith(".xlsx") else pd.read_csv)(path, usecols=[truth, pred])
+    if path.endswith(".xlsx"):
+        table = pd.read_excel(path, usecols=[truth, pred], engine="openpyxl")
+    else:
+        table = pd.read_csv(path, usecols=[truth, pred])
     report = classification_report(table[truth], table[pred], output_dict=True)
     return {"accuracy": report["accuracy"], "macro_f1": report["macro avg"]["f1-score"]}
 
