@@ -69,8 +69,8 @@ def add_table(book: Book, sheet: Sheet, table: Table, filtered: bool = False) ->
     sheet.gap()
 
 
-def interval_headers(book: Book) -> tuple[Item, Item]:
-    style = HEADER.but(bold=False)
+def interval_headers(book: Book, header: Style = HEADER) -> tuple[Item, Item]:
+    style = header.but(bold=False)
     return Item(book.language("workbook.low"), style), Item(book.language("workbook.high"), style)
 
 
@@ -96,10 +96,12 @@ def _add_rows(book: Book, sheet: Sheet, table: Table, filtered: bool) -> None:
         at > 0 and (table.columns[at] == _ROW or any(_is_figure(book, entry) for entry in column))
         for at, column in enumerate(columns)
     ]
+    # A filter's button would hide the end of a title set to the right.
+    over_figures = HEADER if filtered else HEADER.but(align="right", indent=1)
     headers: list[Item] = []
     for name, has_range, is_numeric in zip(table.columns, ranged, numeric, strict=True):
-        header = Item(book.language.cell(name), HEADER if is_numeric else TEXT_HEADER)
-        headers += [header, *interval_headers(book) * has_range]
+        header = Item(book.language.cell(name), over_figures if is_numeric else TEXT_HEADER)
+        headers += [header, *interval_headers(book, over_figures) * has_range]
     top = sheet.row
     # A last column of prose runs across the page, rather than widen a column that others share.
     prose = not filtered and not numeric[-1] and _is_prose(book, columns[-1])
@@ -114,7 +116,7 @@ def _add_rows(book: Book, sheet: Sheet, table: Table, filtered: bool) -> None:
 
     def items(at: int, entry: Entry) -> Iterator[Item]:
         if table.columns[at] == _ROW and isinstance(entry, str):
-            yield Item(int(entry), FIGURE)
+            yield Item(int(entry), FIGURE if numeric[at] else _TEXT)
             return
         yield entry_item(book, entry, FIGURE if numeric[at] else _TEXT)
         if ranged[at]:
