@@ -141,4 +141,4 @@ def test_the_server_leaves_the_workbooks_folder_and_speaks_the_add_ins_language(
     monkeypatch.setattr("xlwings.serve", lambda class_id: seen.append((class_id, Path.cwd())))
     server.serve("fr", "{1234}")
     assert seen == [("{1234}", Path(sys.prefix).resolve())]
-    assert CONFMAT_VERDICT("a", "a", "accuracy", 0.99) == "non prouvé"
+    assert CONFMAT_VERDICT("a", "a", "accuracy", 0.99) == "non démontré"

@@ -52,7 +52,7 @@ class Results:
 
     def __init__(self, book: Book, t: Language) -> None:
         self.t, self.words = t, Wording(t)
-        widths = (2, 26, 12, 12, 13, 13, 13, 13, 3, 23, *[11] * looks.STYLED_CLASSES)
+        widths = (2, 26, 12, 15, 13, 13, 13, 13, 3, 23, *[11] * looks.STYLED_CLASSES)
         self.sheet = Sheet(book, t("starter.sheets.results"), widths)
         self.sheet.cells.page_setup.orientation = "portrait"
         data = quote_sheetname(t("starter.sheets.data"))
