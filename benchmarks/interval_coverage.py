@@ -2,7 +2,7 @@
 
     python benchmarks/interval_coverage.py [--samples N] [--detail]
 
-Prints the tables of docs/methods.md, and exits with 1 if a method misses its aim.
+With --samples 1000, prints the tables of docs/methods.md. Exits with 1 if a method misses its aim.
 """
 
 import argparse
