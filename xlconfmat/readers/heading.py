@@ -70,6 +70,10 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
     elif header and places[header - 1] == places[header] - 1:
         upper = _completing(rows[header - 1], lower, rows[first:])
 
+    if header is not None and (other := _header_of_longer_table(rows, header)):
+        top, under = (str(grid.lines[places[at]]) for at in (header, other))
+        raise InputError(Message("reading.two_tables", first=top, second=under))
+
     start = places[first] if header is None else places[header] + 1
     values = defaultdict(list)
     for row in rows[first:]:
@@ -222,6 +226,31 @@ def _second_row(rows: Sequence[Filled], header: int) -> list[str]:
         return []
     later = {text.casefold() for one in rows[header + 2 :] if one != row for text in one.values()}
     return under if later.isdisjoint(text.casefold() for text in under) else []
+
+
+def _header_of_longer_table(rows: Sequence[Filled], header: int) -> int | None:
+    """A summary above the cases can have "expected" and "obtained" columns of its own."""
+
+    def label_columns(row: Filled) -> set[int]:
+        return {at for at in row if meaning(row[at]) in (Meaning.TRUTH, Meaning.PREDICTION)}
+
+    def texts(part: Sequence[Filled], columns: Iterable[int]) -> set[str]:
+        return {row[at].casefold() for at in columns for row in part if at in row}
+
+    top = rows[header]
+    if not _names_both(top.values()):
+        return None
+    columns = label_columns(top)
+    for at in range(header + 1, (header + len(rows) + 1) // 2):
+        names = texts([rows[at]], rows[at])
+        # The same names again are exports pasted together; names that come back are labels.
+        if not _names_both(rows[at].values()) or names == texts([top], top):
+            continue
+        above, under = texts(rows[header + 1 : at], columns), texts(rows[at + 1 :], rows[at])
+        differs = label_columns(rows[at]) != columns or (above and above.isdisjoint(under))
+        if differs and names.isdisjoint(under):
+            return at
+    return None
 
 
 def _completing(above: Filled, header: Filled, cases: Sequence[Filled]) -> Filled:
