@@ -65,7 +65,7 @@ def test_figures_and_curves_equal_scikit_learn_with_ties_and_counts(columns, cou
 def test_calibration_equals_scikit_learn_and_ties_are_counted(columns):
     truth, scores, _ = columns
     found = evaluate(truth, scores=scores, threshold=0.5).to_dict()["scores"]
-    observed, claimed = calibration_curve(truth, scores, n_bins=10)
+    observed, claimed = calibration_curve(truth, scores, n_bins=10, strategy="uniform")
     assert [each["observed"] for each in found["calibration"]] == pytest.approx(observed)
     assert [each["mean_score"] for each in found["calibration"]] == pytest.approx(claimed)
     ties = np.equal.outer(scores[truth == 1], scores[truth == 0]).sum()
