@@ -111,7 +111,7 @@ class Cases:
 
 def count_pairs(truth: Column, predicted: Column) -> Cases:
     """The quickest way from two columns to cases: counts only, no individual rows."""
-    _check_lengths([truth, predicted])
+    check_lengths([truth, predicted])
     raw = Counter(zip(truth, predicted, strict=True))
     if any(_may_hide_a_boolean(value) for pair in raw for value in pair):
         raw = Counter(zip(_booleans_apart(truth), _booleans_apart(predicted), strict=True))
@@ -141,7 +141,7 @@ def from_columns(
     groups, scores = groups or {}, scores or {}
     columns = [truth, *predictions.values(), *groups.values()]
     extras: list[Column | None] = [ids, weights, lines, *scores.values()]
-    _check_lengths([*columns, *(extra for extra in extras if extra is not None)])
+    check_lengths([*columns, *(extra for extra in extras if extra is not None)])
     text = _Texts()
     cleaned = [list(map(text.__getitem__, _booleans_apart(column))) for column in columns]
     kept = None if weights is None or all(weights) else [weight > 0 for weight in weights]
@@ -184,12 +184,10 @@ class _Numbering(dict[Record, int]):
         return number
 
 
-def _check_lengths(columns: Sequence[Column]) -> None:
+def check_lengths(columns: Sequence[Column], error: str = "errors.unequal_lengths") -> None:
     for column in columns:
         if len(column) != len(columns[0]):
-            raise InputError(
-                Message("errors.unequal_lengths", truth=len(columns[0]), other=len(column))
-            )
+            raise InputError(Message(error, truth=len(columns[0]), other=len(column)))
 
 
 def _may_hide_a_boolean(value: object) -> bool:

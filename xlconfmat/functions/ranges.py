@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from xlconfmat.core.cases import Cases, Column, LabelRules, count_pairs
+from xlconfmat.core.cases import Cases, Column, LabelRules, check_lengths, count_pairs
 from xlconfmat.core.evaluation import DEFAULT_CONFIDENCE, Evaluation, evaluate_model
 from xlconfmat.core.labelling import label_cases
 from xlconfmat.core.messages import InputError, Message
@@ -51,18 +51,14 @@ def without_error_codes(column: Column) -> Column:
     return [None if is_error_code(value) else value for value in column]
 
 
-def check_lengths(columns: Sequence[Column]) -> None:
-    for column in columns:
-        if len(column) != len(columns[0]):
-            raise InputError(
-                Message("functions.errors.unequal_ranges", first=len(columns[0]), other=len(column))
-            )
+def check_sizes(columns: Sequence[Column]) -> None:
+    check_lengths(columns, "functions.errors.unequal_ranges")
 
 
 def select(
     columns: Sequence[Column], is_header: Callable[[Sequence[str]], bool] = names_both_columns
 ) -> Selected:
-    check_lengths(columns)
+    check_sizes(columns)
     header = find_header(columns, is_header)
     if header is None:
         return Selected(tuple(columns), None)

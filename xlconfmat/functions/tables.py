@@ -10,7 +10,7 @@ from xlconfmat.core.worked import metric_name
 from xlconfmat.functions.arguments import Layout
 from xlconfmat.functions.errors import or_undefined
 from xlconfmat.functions.ranges import (
-    check_lengths,
+    check_sizes,
     count_cases,
     evaluate_cases,
     select,
@@ -69,7 +69,7 @@ def mistakes(
     t = choose_language(language)
     ids = None if range_id is None else without_error_codes(range_id)
     if ids is not None:
-        check_lengths([range_truth, ids])
+        check_sizes([range_truth, ids])
     truth, predicted = select([*map(without_error_codes, (range_truth, range_pred))]).columns
     cases = from_columns(truth, {"": predicted})
     labelling = evaluate_cases(cases, None, match_case).labelling
