@@ -9,6 +9,7 @@ from typing import NamedTuple
 from openpyxl.utils import get_column_letter
 
 from xlconfmat.core.evaluation import Evaluation
+from xlconfmat.core.margins import summed_distances
 from xlconfmat.core.matrix import CLASS_TERMS
 from xlconfmat.core.metrics import CLASS_METRICS, PRECISION, WEIGHTED_KAPPAS, Metric
 from xlconfmat.core.worked import metric_name
@@ -268,9 +269,8 @@ class Tally:
         book, classes = self.book, self.matrix.classes
         sheet = book.open_workings(f"distances_{power}")
         first, numbers = sheet.row, self.column("number")
-        answers = [self.matrix.predicted[label] for label in classes]
-        for at, label in enumerate(classes, 1):
-            result = sum(count * abs(place - at) ** power for place, count in enumerate(answers, 1))
+        sums = summed_distances([self.matrix.predicted[label] for label in classes], power)
+        for at, (label, result) in enumerate(zip(classes, sums, strict=True), 1):
             text = f"SUMPRODUCT({self.column('predicted')}*ABS({numbers}-{at})^{power})"
             sheet.line(Item(label, LABEL), Item(Formula(text, result), COUNTED))
         beyond = f"Count_unusable*{(len(classes) - 1) ** power}"
