@@ -7,10 +7,11 @@ what was assumed. Otherwise the user is asked. A file with no rival is read once
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from xlconfmat.core.analysis import Analysis, Comparison
 from xlconfmat.core.label_doubts import label_doubts
-from xlconfmat.core.messages import InputError, Message, Rate
+from xlconfmat.core.messages import InputError, Message, Rate, Sequel
 from xlconfmat.core.metrics.declarations import ACCURACY
 from xlconfmat.core.questions import Doubt, Question, Reading
 from xlconfmat.core.review import Subject, models_of, with_models
@@ -27,24 +28,34 @@ def settled(analyse: Callable[[Settings], Subject], settings: Settings) -> Subje
     models = models_of(subject)
     found = (*subject.cases.doubts, *label_doubts(models), *sample_doubts(models))
     harmless: list[Doubt] = []
+    vouched: list[Doubt] = []
     is_accepted = _status(subject) == "accepted"
     for doubt in found:
-        if doubt in harmless:
+        if doubt in (*harmless, *vouched):
             # Each of several models may raise it.
             continue
-        if doubt.assumption in settings.assume or (doubt.is_faint and not is_accepted):
+        if doubt.is_faint and not is_accepted:
+            continue
+        if doubt.assumption in settings.assume:
+            vouched.append(doubt)
             continue
         outcomes = _outcomes(doubt.rivals, analyse, settings)
         # What no option can read otherwise may stand in a report, but not under an acceptance.
         is_unprovable = is_accepted and not doubt.rivals
         if is_unprovable or any(_matters(doubt, subject, outcome) for _, outcome in outcomes):
-            raise _question(doubt, subject, outcomes)
+            raise _question(_with_those_settled_too(doubt, found), subject, outcomes)
         if outcomes or not doubt.rivals:
             harmless.append(replace(doubt, rivals=tuple(rival for rival, _ in outcomes)))
     _check_together(harmless, subject, analyse, settings)
-    notes = tuple(map(_assumption_note, harmless))
+    notes = (*map(_statement_note, vouched), *map(_assumption_note, harmless))
     noted = [replace(model, notes=(*model.notes, *notes)) for model in models_of(subject)]
     return with_models(subject, noted)
+
+
+def _with_those_settled_too(doubt: Doubt, found: Iterable[Doubt]) -> Doubt:
+    """One statement may settle several doubts, and nobody can vouch for what was not shown."""
+    alike = (one.message for one in found if one.assumption and one.assumption == doubt.assumption)
+    return replace(doubt, message=reduce(Sequel, dict.fromkeys([doubt.message, *alike])))
 
 
 def _outcomes(
@@ -128,6 +139,11 @@ def _question(
             reading = replace(reading, description=meaning)
         readings.append(reading)
     return Question(doubt.message, readings, doubt.excerpt)
+
+
+def _statement_note(doubt: Doubt) -> Message:
+    """Whoever reads the record must know what its author vouched for."""
+    return Message("doubts.stated", doubt=doubt.message, reading=doubt.assumed.description)
 
 
 def _assumption_note(doubt: Doubt) -> Message:

@@ -43,7 +43,7 @@ def test_a_part_that_is_far_better_may_not_be_the_models(run, poor, perfect):
         ("zorg", 99, [], 1),
         ("zorg", 50, [], 0),
         ("zorg", 85, ["--by", "zorg"], 0),
-        ("zorg", 85, ["--assume", "one-test=zorg"], 0),
+        ("zorg", 85, ["--assume", "ordinary=zorg"], 0),
         ("Site", 85, [], 0),
     ],
 )
@@ -253,7 +253,7 @@ def test_a_documents_summary_may_count_more_errors_than_it_lists(run, errors, st
 
 def test_a_note_under_a_matrix_may_count_the_unanswered_cases(run):
     write(Path("a.csv"), "Réel \\ Prédit,a,b\na,95,5\nb,5,95\n\n40 cas sans réponse en plus\n")
-    assert code(judged(run, "a.csv", "--matrix")) == "fifth_count"
+    assert code(judged(run, "a.csv", "--matrix")) == "remarks"
 
 
 @pytest.mark.parametrize("form", ["Ticket {n} (itération {r})", "r{r}/p_{n}.jpg", "t[{n}-{r}-8]"])
@@ -285,7 +285,7 @@ def test_an_answer_that_its_raw_text_lacks_may_be_a_default(run):
 
 def test_a_remark_may_say_that_an_answer_was_corrected(run):
     rows = [(n, t, t, f"fixed by hand, was {a}" * (t != a)) for n, t, a in POOR]
-    assert code(asked(run, HEADER, rows, least=85)) == "overwritten"
+    assert code(asked(run, HEADER, rows, least=85)) == "marked"
 
 
 def test_a_person_gives_the_truth_whatever_the_verb(run):
@@ -415,7 +415,7 @@ def test_titles_may_differ_by_the_browser_alone(run):
 
 def test_unanswered_cases_may_stand_past_a_gap_beside_a_matrix(run):
     write(Path("a.csv"), "Réel \\ Prédit,a,b,,Sans réponse\na,95,5,,20\nb,5,95,,20\n")
-    assert code(judged(run, "a.csv", "--matrix")) == "fifth_count"
+    assert code(judged(run, "a.csv", "--matrix")) == "remarks"
 
 
 def test_a_second_table_at_the_side_may_have_any_headers(run):

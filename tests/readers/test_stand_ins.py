@@ -10,7 +10,7 @@ from tests.support.reading import write
 # 32 right answers of 40.
 TESTED = "truth,pred\n" + "cat,cat\ndog,dog\n" * 16 + "cat,dog\ndog,cat\n" * 4
 FOUR_COUNTS = "TP,40\nFP,3\nFN,2\nTN,35\n"
-MATRIX = "Actual \\ Predicted{},cat,dog\ncat,95,5\ndog,30,70\n"
+MATRIX = "Actual \\ Predicted{},cat,dog\ncat,96,4\ndog,31,69\n"
 
 
 def judged(run, text, *options):
@@ -47,8 +47,9 @@ def test_ditto_marks_are_not_accepted_as_right_answers(run, mark):
 @pytest.mark.parametrize("fifth", ["No answer,20", "Sans réponse,20", "Timeouts,20"])
 def test_a_fifth_count_stops_an_acceptance(run, fifth):
     text = f"{FOUR_COUNTS}{fifth}\n"
-    assert judged(run, text, "--matrix").json["question"]["code"] == "fifth_count"
-    assert judged(run, text, "--matrix", "--assume", "complete").json["cases"] == 80
+    question = judged(run, text, "--matrix").json["question"]
+    assert fifth.replace(",", " | ") in question["message"]
+    assert judged(run, text, "--matrix", *question["readings"][0]["options"]).json["cases"] == 80
 
 
 @pytest.mark.parametrize("text", [MATRIX.format(" (%)"), "En pourcentage\n" + MATRIX.format("")])

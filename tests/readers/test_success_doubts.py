@@ -13,6 +13,8 @@ from tests.support.reading import write
 # 97 rows of 100 look right. Every fifth is marked, and none of those is a mistake.
 ROWS = [(n, truth, answer) for n, _, truth, answer in cases(100, 33)]
 
+FAILED_ROWS = "--failed-rows " + ",".join(str(n + 1) for n in range(5, 101, 5))
+
 
 def marked(mark, usual):
     """Each text may name the row's {answer}, and an {other} class."""
@@ -30,14 +32,14 @@ def accuracy_under(run, header, rows, ended, option):
 @pytest.mark.parametrize(
     ("name", "mark", "usual", "doubt"),
     [
-        ("answered_by", "human_agent", "llm", "overwritten"),
-        ("Repris par", "mdupont", "", "overwritten"),
-        ("Nb essais", "3", "1", "later_tries"),
-        ("Retour labo", "plutôt {other}", "confirmé", "overwritten"),
-        ("answered_by", "support agent", "bot", "overwritten"),
-        ("reformulations", "1", "0", "later_tries"),
-        ("Circuit", "Saisie humaine", "Automatique", "overwritten"),
-        ("label_source", "model", "human", "overwritten"),
+        ("answered_by", "human_agent", "llm", "marked"),
+        ("Repris par", "mdupont", "", "marked"),
+        ("Nb essais", "3", "1", "marked"),
+        ("Retour labo", "plutôt {other}", "confirmé", "marked"),
+        ("answered_by", "support agent", "bot", "marked"),
+        ("reformulations", "1", "0", "marked"),
+        ("Circuit", "Saisie humaine", "Automatique", "marked"),
+        ("label_source", "model", "human", "marked"),
         ("raw", "Not {answer}. Final: {other}", "Final: {answer}", "against_raw_text"),
     ],
 )
@@ -48,11 +50,11 @@ def test_right_answers_that_are_not_the_models_first(run, name, mark, usual, dou
     assert accuracy_under(run, header, rows, ended, "--failed-if") == 0.77
 
 
-def test_no_rival_is_offered_whose_values_mark_other_rows_too(run):
+def test_rows_are_offered_by_number_where_their_values_mark_other_rows_too(run):
     rows = marked("{other}, {answer}", "{answer}, {other}")
     ended = asked(run, "id|expected|predicted|top2", rows, least=85)
     assert code(ended) == "against_raw_text"
-    assert offered(ended) == ["--assume no-error=top2"]
+    assert offered(ended) == ["--assume ordinary=top2", FAILED_ROWS]
 
 
 @pytest.mark.parametrize(
@@ -128,13 +130,13 @@ def test_counts_after_a_matrixs_totals(run, name, counts, is_asked):
 def test_a_quantity_that_the_matrix_does_not_explain(run, remark, is_asked):
     rows = [("spam", 80, 3), ("ham", 3, 74), (), (remark,)]
     ended = asked(run, "Actual \\ Predicted|spam|ham", rows, "--matrix", least=85)
-    assert code(ended) == "fifth_count" if is_asked else ended.status == 0
+    assert code(ended) == "remarks" if is_asked else ended.status == 0
 
 
 def test_a_list_of_unanswered_cases_at_the_side(run):
     rows = [(*row, "", f"mail {row[0]}b.eml" * (row[0] <= 20)) for row in ROWS]
     ended = asked(run, "id|expected|predicted||Restés sans réponse", rows, least=85)
-    assert code(ended) == "stated_cases"
+    assert code(ended) == "remarks"
 
 
 def test_a_prompt_that_gives_its_label_away(run):
@@ -177,11 +179,11 @@ def test_notes_on_the_answers_cells(run, on_right_answers, status):
     for n, truth, answer in ROWS:
         sheet.append([n, truth, answer])
         if n % 5 == 0 if on_right_answers else truth != answer:
-            sheet.cell(n + 1, 3).comment = Comment("See the log", "Tester")
+            sheet.cell(n + 1, 3).comment = Comment("Was another class before the fix", "Tester")
     sheet.parent.save("a.xlsx")
     ended = run("report", "a.xlsx", "--require", "accuracy>=85%", "--json")
     assert ended.status == status
-    assert not on_right_answers or code(ended) == "noted_answers"
+    assert not on_right_answers or code(ended) == "marked"
 
 
 def test_a_title_that_names_another_truth(run):
@@ -219,21 +221,15 @@ def test_easy_cases_that_ran_more_often(run, option):
     assert asked(run, header, 4 * HARD, option, "n").status == 0
 
 
-def test_vouching_for_the_models_own_answers_does_not_vouch_for_later_tries(run):
-    header, rows = "id|expected|predicted|tries", list(marked("3", "1"))
-    assert code(asked(run, header, rows, "--assume", "no-error=tries", least=85)) == "later_tries"
-    assert asked(run, header, rows, "--assume", "first-answers=tries", least=85).status == 0
-
-
-@pytest.mark.parametrize("doubt", ["titled_handiwork", "noted_answers"])
+@pytest.mark.parametrize("doubt", ["remarks", "marked"])
 def test_titles_and_notes_still_count_with_runs_in_columns(run, doubt):
     sheet = Workbook().active
-    sheet.append(["In red: corrected by hand" if doubt == "titled_handiwork" else "Test"])
+    sheet.append(["In red: corrected by hand" if doubt == "remarks" else "Test"])
     sheet.append(["id", "expected", "run 1", "run 2"])
     for n, truth, answer in ROWS:
         sheet.append([n, truth, answer, answer])
-        if doubt == "noted_answers" and n % 5 == 0:
-            sheet.cell(n + 2, 4).comment = Comment("See the log", "Tester")
+        if doubt == "marked" and n % 5 == 0:
+            sheet.cell(n + 2, 4).comment = Comment("Was another class before the fix", "Tester")
     sheet.parent.save("a.xlsx")
     runs = ("--runs", "run 1", "--runs", "run 2")
     assert code(run("report", "a.xlsx", *runs, "--require", "accuracy>=85%", "--json")) == doubt

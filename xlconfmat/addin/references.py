@@ -66,7 +66,8 @@ def analysed_for_formulas(
 def _formulas_follow(selection: Selection, sheet: DataSheet, settings: Settings) -> bool:
     # A range may happen to hold just the rows that are kept today, but it tests no later row.
     keeps_some_rows = settings.hidden_rows is False or settings.where
-    if keeps_some_rows or settings.failed_if or settings.matrix or settings.block or settings.runs:
+    drops_answers = settings.failed_if or settings.failed_rows
+    if keeps_some_rows or drops_answers or settings.matrix or settings.block or settings.runs:
         return False
     try:
         find_references(selection, sheet, *selection.analysed(settings))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,10 @@ class Label:
     """A user's label or column name: quoted in a sentence, bare in a table."""
 
     text: str
+
+
+class Quotation(Label):
+    """A user's remark, which is only of use if it can be read to its end."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,19 @@ class LeftOut(Message):
     """A note on `count` rows of a file that are no cases. They are in the account of its rows."""
 
     __slots__ = ()
+
+
+class Sequel(Message):
+    """A message and one more after it, under the first one's code."""
+
+    __slots__ = ()
+
+    def __init__(self, first: Message, second: Message) -> None:
+        super().__init__("common.sequel", first=first, second=second)
+
+    @property
+    def code(self) -> str:
+        return cast(Message, self.params["first"]).code
 
 
 # A str is shown as it is, an int is a count, and None is "undefined".

@@ -12,6 +12,7 @@ from xlconfmat.core.cases.table import Source
 from xlconfmat.core.messages import InputError, Label, Message, Option, listed
 from xlconfmat.core.questions import Doubt, Question
 from xlconfmat.readers.derived import declared_labels, with_derived_roles
+from xlconfmat.readers.failed_rows import marked, with_a_column_of_failures
 from xlconfmat.readers.formats import own_report
 from xlconfmat.readers.formats.delimited import split_single_column
 from xlconfmat.readers.formats.input_file import InputFile
@@ -21,9 +22,8 @@ from xlconfmat.readers.layout.column_doubts import column_doubts
 from xlconfmat.readers.layout.columns import BOTH, LabelRole
 from xlconfmat.readers.layout.extent import check_above
 from xlconfmat.readers.layout.header import find_table
-from xlconfmat.readers.layout.missing_doubts import missing_doubts
 from xlconfmat.readers.layout.questions import if_unrelated
-from xlconfmat.readers.layout.row_doubts import CaseRows, row_doubts
+from xlconfmat.readers.layout.row_doubts import CaseRows, file_doubts, row_doubts
 from xlconfmat.readers.layout.stacking import check_parts
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.references import MOST_TABLES, matching_columns, named_columns
@@ -39,6 +39,9 @@ from xlconfmat.readers.table import RawRows, SourceTable, is_blank
 
 if TYPE_CHECKING:
     from xlconfmat.readers.formats.excel import Workbook
+
+# A column that is added in one of these roles means nothing to the user.
+_UNSEEN_ROLES = (ID, SHOW, FAILED_IF)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,11 @@ class ChosenTable:
         """Of a large table: its first rows and some later ones, which serve only as evidence."""
         table = self.table
         if not table.is_partial:
-            return case_rows(table, self.selection)
+            body = case_rows(table, self.selection)
+            if typed := self.options.failed_rows:
+                place = table.columns[-1].index
+                body = replace(body, rows=marked(body.rows, body.lines, place, typed))
+            return body
         first = [
             row
             for row in zip(table.body.rows, table.body.lines, strict=False)
@@ -85,7 +92,13 @@ class ChosenTable:
             rows = list(filled_down(rows, places))
         return Body(rows, [line for _, line in first])
 
-    def with_a_row_for_each_run(self) -> ChosenTable:
+    def rearranged(self) -> ChosenTable:
+        """With a column that marks the failed rows, or with a row for each run."""
+        if self.options.failed_rows:
+            table, selection, options = with_a_column_of_failures(
+                self.table, self.selection, self.options
+            )
+            return replace(self, table=table, selection=selection, options=options)
         if not self.options.runs:
             return self
         table, selection = unfolded(self.table, self.body, self.selection, self.options.is_joined)
@@ -127,7 +140,7 @@ class ChosenTable:
             *column_doubts(table, selection, options),
             *of_rows,
             *row_doubts(rows, options),
-            *(missing_doubts(every_row) if options.has_criteria else ()),
+            *(file_doubts(every_row) if options.has_criteria and not options.runs else ()),
         )
 
     @property
@@ -135,7 +148,7 @@ class ChosenTable:
         used: dict[str, tuple[str, ...]] = {}
         for role, columns in self.selection.by_role.items():
             # The record names what the user chose, or can find in the file.
-            named = [one for one in columns if not (one.is_added and role in (ID, SHOW))]
+            named = [one for one in columns if not (one.is_added and role in _UNSEEN_ROLES)]
             titles = named[0].other_names if self.options.runs and role == PRED else None
             if named:
                 used[role.name] = (*used.get(role.name, ()), *(titles or distinct_titles(named)))
@@ -145,7 +158,7 @@ class ChosenTable:
 def open_table(
     file: InputFile, options: ReadOptions, needed: Collection[LabelRole] = BOTH
 ) -> ChosenTable:
-    return open_as_written(file, options, needed).with_a_row_for_each_run()
+    return open_as_written(file, options, needed).rearranged()
 
 
 def open_cells(grid: RawRows, options: ReadOptions) -> ChosenTable:
@@ -153,7 +166,7 @@ def open_cells(grid: RawRows, options: ReadOptions) -> ChosenTable:
     table, selection = choose_table("", {"": partial(find_table, grid, options)}, options, BOTH)
     _check(table, selection, options)
     chosen = ChosenTable(None, table, selection, options, if_unrelated(table, selection, options))
-    return chosen.with_a_row_for_each_run()
+    return chosen.rearranged()
 
 
 def open_as_written(

@@ -162,7 +162,7 @@ def _matrix_cases(file: InputFile, options: ReadOptions) -> CaseTable:
     from xlconfmat.readers.layout.typed_matrix import MAX_MATRIX_ROWS, choose_matrix, read_matrix
 
     of_cases = ("truth", "pred", "count", "score", "by", "where", "passed", "corrections")
-    for flag in (*of_cases, "failed_if", "stack", "block", "runs"):
+    for flag in (*of_cases, "failed_if", "failed_rows", "stack", "block", "runs"):
         if getattr(options, flag):
             raise InputError(Message("reading.matrix_option", flag=Option(flag)))
     if book := open_workbook(file):
@@ -172,4 +172,4 @@ def _matrix_cases(file: InputFile, options: ReadOptions) -> CaseTable:
         grids = [text_grid(file, options, MAX_MATRIX_ROWS + 1)]
     matrix = choose_matrix(file.name, grids, options)
     source = Source(file.name, file.sha256(), matrix.grid.sheet)
-    return replace(read_matrix(matrix, options), sources=(source,))
+    return replace(read_matrix(matrix, options, grids), sources=(source,))

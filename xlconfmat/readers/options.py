@@ -36,6 +36,8 @@ class ReadOptions:
     reference: str | None = None
     # Columns, each with a value that says that the model gave no answer of its own.
     failed_if: tuple[tuple[str, str], ...] = ()
+    # Or the numbers of such rows, as in "5,10-12".
+    failed_rows: tuple[str, ...] = ()
     fill_down: tuple[str, ...] = ()
     # Whether the rows that a sheet hides are cases, and how many rows at its end are not.
     hidden_rows: bool | None = None
@@ -69,6 +71,9 @@ class ReadOptions:
     free_text: bool = False
     # Whether another option says what an empty truth means.
     explains_empty_truths: bool = False
+    empty_is_right: bool = False
+    # A data frame has none.
+    has_row_numbers: bool = True
     # With none, nothing is accepted, and the costlier faint doubts are not looked for.
     has_criteria: bool = False
     # Whether the file is one of several that are joined.
@@ -93,5 +98,11 @@ class ReadOptions:
 
     @property
     def moves_cells(self) -> bool:
-        """Whether the rows are rearranged, for which even a large file is read into memory."""
-        return bool(self.block or self.runs)
+        """Whether cells are moved or added, for which even a large file is read into memory."""
+        return bool(self.block or self.runs or self.failed_rows)
+
+    @property
+    def can_name_rows(self) -> bool:
+        """Whether a row's number is enough to find a case."""
+        has_several = self.is_joined or self.stack or self.block[1:] or self.runs
+        return self.has_row_numbers and not has_several

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
 from xlconfmat.core.cases.labels import label_key
@@ -10,7 +11,7 @@ from xlconfmat.core.cases.roles import SHOW
 from xlconfmat.core.messages import InputError, Message, Option
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.evidence import CaseRows
-from xlconfmat.readers.layout.missing_doubts import missing_doubts
+from xlconfmat.readers.layout.row_doubts import file_doubts
 from xlconfmat.readers.layout.series import added_column
 from xlconfmat.readers.layout.stacking import with_values
 from xlconfmat.readers.options import ReadOptions
@@ -20,6 +21,7 @@ from xlconfmat.readers.small_table import Body
 from xlconfmat.readers.table import (
     WINDOW,
     Cells,
+    Layer,
     Line,
     RawRows,
     SourceColumn,
@@ -68,11 +70,7 @@ def unfolded(
             rows.append(row := [*case, title, f"{line} [{digest}]"])
             row[answer.index] = case[run.index]
     lines = [Line(line, title) for line in body.lines for title in titles]
-    noted = [
-        Line(line, title)
-        for run, title in zip(runs, titles, strict=True)
-        for line in table.body.noted_lines.get(run.index, ())
-    ]
+    as_written = CaseRows(table, selection, body.rows, body.lines, {}, {})
     long = SourceTable(
         with_values(columns, rows[:WINDOW]),
         RawRows(
@@ -81,19 +79,26 @@ def unfolded(
             table.body.sheet,
             table.body.delimiter,
             hidden_columns=table.body.hidden_columns,
-            noted_lines={answer.index: noted},
+            layers=partial(_unfolded_layers, table, runs),
         ),
-        above=tuple(table.title_rows),
-        titles=table.titles,
         notes=(*table.notes, *body.notes),
-        doubts=(
-            *table.doubts,
-            *body.doubts,
-            *missing_doubts(CaseRows(table, selection, body.rows, body.lines, {}, {})),
-        ),
+        doubts=(*table.doubts, *body.doubts, *file_doubts(as_written)),
     )
     chosen = replace(selection, pred=(answer,), id=ids, fill_down=())
     return long, chosen.among(long.columns)
+
+
+def _unfolded_layers(table: SourceTable, runs: Sequence[SourceColumn]) -> list[Layer]:
+    """What the cell of a run bears goes to that run's row, and what another bears to each."""
+    titles = dict(zip((run.index for run in runs), distinct_titles(runs), strict=True))
+    layers = []
+    for kind, place, texts in table.body.layers():
+        owners = [titles[place]] if place in titles else titles.values()
+        moved: dict[int, str] = {
+            Line(line, title): text for line, text in texts.items() for title in owners
+        }
+        layers.append(Layer(kind, runs[0].index if place in titles else place, moved))
+    return layers
 
 
 def with_each_status_on_its_run(

@@ -1,10 +1,10 @@
 """A table as found in a file: its columns, and its rows with the numbers that the user sees."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from xlconfmat.core.cases.labels import LabelRules, as_text
 from xlconfmat.core.messages import Message
@@ -82,6 +82,14 @@ class SourceColumn:
         return self.name or self.letter
 
 
+class Layer(NamedTuple):
+    """What some cells of one column bear besides their values, by row number."""
+
+    kind: Literal["format", "note", "formula"]
+    column: int
+    texts: Mapping[int, str]
+
+
 @dataclass(frozen=True)
 class RawRows:
     """Cells from column A on, before any header is known. Rows may differ in length."""
@@ -104,8 +112,8 @@ class RawRows:
     hidden_columns: frozenset[int] = frozenset()
     # For each column, the lines where its text is struck through.
     struck_lines: Mapping[int, Collection[int]] = field(default_factory=dict)
-    # Likewise, where its cell bears a note.
-    noted_lines: Mapping[int, Collection[int]] = field(default_factory=dict)
+    # They cost another pass over the sheet, which only a verdict needs.
+    layers: Callable[[], Sequence[Layer]] = tuple
 
 
 @dataclass(frozen=True)

@@ -100,15 +100,6 @@ _NOT_RUN = re.compile(
     r"to ?do|untested|skipped|pending|blocked|bloquee?|en attente|a (?:executer|faire|tester)"
     r"|no run|not (?:run|executed|tested)|non (?:executee?|testee?|testable|jouee?)"
 )
-# "By hand" alone is how most truths are written.
-_BY_HAND = re.compile(
-    r"\b(?:corri|correct|rectif|repris|modifi|fix|chang|edit)\w* (?:\w+ ){0,3}"
-    r"(?:a la main|manuel|by hand|manual)"
-    r"|\b(?:manual\w* (?:correct|fix|edit)|overrid|overwrit|reclass)"
-)
-_CORRECTOR = re.compile(r"\b(?:corri|correct|rectif|repris|overrid)\w* (?:par|by)\b")
-# Not "retries", which are mostly those of a call that got no reply.
-_TRIES = _set("essais tentatives attempts tries reformulations rank rang")
 # What a case is like, before any model sees it. It is no surprise that such groups fare apart.
 _TRAITS = _set(
     "site agence agency region pays country ville city magasin store usine plant langue language "
@@ -264,41 +255,14 @@ def says_broke_down(status: str) -> bool:
     return is_http_error or not _BREAKDOWNS.isdisjoint(words(status[:_MAX_LENGTH]))
 
 
-def says_set_by_hand(text: str) -> bool:
-    """Whether a remark, or a flag's name, says that a person changed the answer."""
-    return _BY_HAND.search(" ".join(words(text[:_MAX_LENGTH]))) is not None
-
-
-def names_a_corrector(name: str) -> bool:
-    """Such as "Corrected by". "Updated by" is not one: a test manager fills it for any edit."""
-    return _CORRECTOR.search(" ".join(words(name[:_MAX_LENGTH]))) is not None
-
-
-def says_by_whom(name: str) -> bool:
-    return words(name[:_MAX_LENGTH])[-1:] in (("by",), ("par",))
-
-
 def speaks_of_counts(name: str) -> bool:
     return not (_COUNT | {"fois", "times"}).isdisjoint(words(name[:_MAX_LENGTH]))
-
-
-def counts_tries(name: str) -> bool:
-    return not _TRIES.isdisjoint(words(name[:_MAX_LENGTH]))
-
-
-def names_an_automaton(name: str) -> bool:
-    found = words(name[:_MAX_LENGTH])
-    return names_a_machine(name) or any(word.startswith("automat") for word in found)
 
 
 def speaks_of_labelling(name: str) -> bool:
     """Whether a column is about the truth, as "label source" is."""
     found = words(name[:_MAX_LENGTH])
     return any(word in _TRUTH or word.startswith(("label", "annot", "etiquet")) for word in found)
-
-
-def names_a_person(name: str) -> bool:
-    return not _PEOPLE.isdisjoint(words(name[:_MAX_LENGTH]))
 
 
 def names_a_machine(name: str) -> bool:
@@ -346,6 +310,13 @@ def names_a_case(name: str) -> bool:
 def names_remarks(name: str) -> bool:
     """Whether a column is about the test, so that its texts say nothing of which case a row is."""
     return not (_ABOUT | _REMARKS).isdisjoint(words(name[:_MAX_LENGTH]))
+
+
+def names_comments(name: str) -> bool:
+    """Whether it holds a tester's own words, unlike a model's explanation."""
+    return any(
+        word.startswith(("comment", "note", "remar", "obs")) for word in words(name[:_MAX_LENGTH])
+    )
 
 
 def names_results(name: str) -> bool:

@@ -70,6 +70,7 @@ class Settings:
     passed: str | None = _option("input", shown="column")
     where: tuple[tuple[str, str], ...] = _option("input", "texts", "condition")
     failed_if: tuple[tuple[str, str], ...] = _option("input", "texts", "condition")
+    failed_rows: tuple[str, ...] = _option("input", "texts", "5,10-12", commands=_ONE_MODEL)
     split: str | None = _option("input", shown="column", commands=("compare", "batch"))
     reference: str | None = _option("input", shown="name", commands=("compare",))
     period: str | None = _option("input", shown="column", commands=("batch",))
@@ -236,7 +237,7 @@ FILE_OPTIONS = frozenset(
 # These describe cases that already have their truth, or a design of the user's own.
 NOT_FOR_A_LOG = (
     *("count", "counts", "matrix", "truth_file", "truth_from_folder", "passed", "multilabel"),
-    *("strata", "population", "sampling_weight", "corrections", "failed_if"),
+    *("strata", "population", "sampling_weight", "corrections", "failed_if", "failed_rows"),
     *("labeller", "corrected", "reason"),
 )
 

@@ -21,6 +21,7 @@ from xlconfmat.core.messages import (
     Listing,
     Message,
     Option,
+    Quotation,
     Value,
     listed,
 )
@@ -34,9 +35,10 @@ DEFAULT_LANGUAGE = "en"
 # Catalogs are typed with plain spaces; those that French typography never breaks are set here.
 _UNBREAKABLE = re.compile(r" (?=[:;?!%»](?:\s|$|[.,)]))| (?=»)|(?<=«) ")
 _ABOUT_FLAGS = re.compile(r"\[\[(.*?)\]\](?!\])", re.S)
+_LONGEST_QUOTATION = 400
 _BARE = re.compile(r"\w[\w=.-]{0,60}")
 # What cmd, PowerShell and a POSIX shell all leave alone between double quotes.
-_SAFE_IN_QUOTES = re.compile(r"[\w .,;:<>=+*?/#(){}'’-]{1,60}")
+_SAFE_IN_QUOTES = re.compile(r"[\w .,;:<>=+*?/#(){}'’-]{1,2000}")
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class Language:
                 return value
             case Message():
                 return self(value.key, **value.params)
+            case Quotation(text):
+                return self("common.quoted", text=self.short(text, _LONGEST_QUOTATION))
             case Label(text):
                 return self("common.quoted", text=self.short(text))
             case Option():

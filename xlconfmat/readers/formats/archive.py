@@ -10,9 +10,10 @@ from typing import BinaryIO, NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from xlconfmat.readers.formats import cell_layers
 from xlconfmat.readers.formats.hidden_cells import Hidden, striking_styles
 from xlconfmat.readers.formats.input_file import BLOCK
-from xlconfmat.readers.table import column_index
+from xlconfmat.readers.table import Layer, column_index
 
 # Real workbooks expand 5 to 30 times. Any workbook may expand to the first of these sizes.
 _FREE_BYTES = 50_000_000
@@ -35,7 +36,6 @@ _FORMULA = re.compile(
     rb"(?:<(?:\w+:)?v>([^<]*)|(<(?:\w+:)?(?:v ?/|is)>))?"
 )
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})([0-9]{1,7}):([A-Z]{1,3})([0-9]{1,7})""")
-_NOTED = re.compile(rb"""<(?:\w+:)?comment (?:[^<>]* )?ref=["']([A-Z]{1,3})([0-9]{1,7})""")
 _SHARED_TEXT = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<')
 _ODS_TAG = re.compile(rb"<(table:(?:covered-)?table(?:-row|-cell)?|text:s)(\s[^<>]*)?/?>")
 _ODS_REPEATS = re.compile(rb'(?:-repeated|text:c)="([0-9]{1,18})"')
@@ -63,8 +63,8 @@ class Survey:
     # The first and the last (row, column) of each merged range, from 0.
     merged: list[tuple[tuple[int, int], tuple[int, int]]]
     hidden: Hidden
-    # For each column, the lines where its cell bears a note or a comment.
-    noted: dict[int, list[int]]
+    # For each column, the rows (from 0) whose formula has one.
+    calculated: dict[int, list[int]]
 
 
 def most_expanded(size: int) -> int:
@@ -141,22 +141,25 @@ class Archive:
                 blank[column] += rows
         area = height * (1 + max((column_index(name.decode()) for name in letters), default=0))
         is_sparse = area > max(FREE_CELLS, _MAX_EMPTINESS * cells)
-        return Survey(is_sparse, dict(blank), merged, hidden, self._noted_cells(sheet))
+        return Survey(is_sparse, dict(blank), merged, hidden, dict(formulas["stored"]))
 
-    def _noted_cells(self, sheet: str) -> dict[int, list[int]]:
+    def formats_and_notes(self, sheet: str) -> Iterator[Layer]:
+        looks = cell_layers.looks_of(self._styles)
+        yield from cell_layers.formats(self._pieces(self._sheet_parts[sheet]), looks)
         folder, name = posixpath.split(self._sheet_parts[sheet].lower())
-        noted = defaultdict(list)
         links = f"{folder}/_rels/{name}.rels"
         for link in ElementTree.fromstring(self._read(links)) if links in self._names else ():
             part = _linked_part(folder, link.get("Target", "").lower())
             if link.get("Type", "").endswith("/comments") and part in self._names:
-                for letters, line in _NOTED.findall(self._read(part)):
-                    noted[column_index(letters.decode())].append(int(line))
-        return dict(noted)
+                yield from cell_layers.notes(self._read(part))
+
+    @cached_property
+    def _styles(self) -> bytes:
+        return self._read(_STYLES) if _STYLES in self._names else b""
 
     @cached_property
     def _striking_styles(self) -> frozenset[bytes]:
-        return striking_styles(self._read(_STYLES) if _STYLES in self._names else b"")
+        return striking_styles(self._styles)
 
     @cached_property
     def _book(self) -> ElementTree.Element:

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 
 from python_calamine import (
     CalamineWorkbook,
@@ -27,7 +28,7 @@ from xlconfmat.readers.formats.archive import (
 )
 from xlconfmat.readers.formats.hidden_cells import Hidden
 from xlconfmat.readers.formats.input_file import InputFile
-from xlconfmat.readers.table import Cells, RawRows, column_index
+from xlconfmat.readers.table import Cells, Layer, RawRows, column_index
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 # What rights management leaves in an xlsx, and in an xls ([MS-OFFCRYPTO] 2.2.4 and 2.2.10).
@@ -130,8 +131,18 @@ class Workbook:
             hidden_lines=frozenset(hidden.lines),
             hidden_columns=frozenset(hidden.columns),
             struck_lines={column_index(name): struck for name, struck in hidden.struck.items()},
-            noted_lines=survey.noted if survey else {},
+            layers=cache(partial(self._layers, sheet)),
         )
+
+    def _layers(self, sheet: str) -> list[Layer]:
+        if not (self._archive and (survey := self._survey(sheet))):
+            return []
+        formulas = (
+            Layer("formula", column, {row + 1: "=" for row in rows})
+            for column, rows in survey.calculated.items()
+        )
+        with self._reporting():
+            return [*self._archive.formats_and_notes(sheet), *formulas]
 
     def _survey(self, sheet: str) -> Survey | None:
         if self._archive and self._archive.is_xlsx and sheet not in self._surveys:

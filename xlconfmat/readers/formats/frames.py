@@ -34,6 +34,7 @@ def count_frame(frame: object, options: ReadOptions) -> CaseTable:
         "truth_from_folder",
         "fill_down",
         "footer_rows",
+        "failed_rows",
         "corrections",
         "stack",
         "block",
@@ -88,6 +89,7 @@ def _doubts(
         conditions(selection.used, one) for one in (options.where, options.failed_if)
     )
     evidence = CaseRows(table, selection, rows, lines, wanted, failures)
+    options = replace(options, has_row_numbers=False)
     return (*column_doubts(table, selection, options), *row_doubts(evidence, options))
 
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 _LAST_COLUMN = 16_384
 _HIDDEN = re.compile(rb"""hidden=["'](?:1|true)""")
 _HIDDEN_TAG = re.compile(rb"""<(?:\w+:)?(row|col)( [^<>]*?hidden=["'](?:1|true)[^<>]*)>""")
-_CELL = re.compile(rb"""<(?:\w+:)?c r=["']([A-Z]+)(\d+)["'][^<>]*? s=["'](\d+)""")
+STYLED_CELL = re.compile(rb"""<(?:\w+:)?c r=["']([A-Z]+)(\d+)["'][^<>]*? s=["'](\d+)""")
 _ATTRIBUTE = re.compile(rb"""(\w+)=["']([^"']*)""")
 
 
@@ -33,7 +33,7 @@ class Hidden:
                 self.columns.update(range(max(int(attributes[b"min"]) - 1, 0), last))
             elif b"r" in attributes:
                 self.lines.add(int(attributes[b"r"]))
-        for letters, line, style in _CELL.findall(xml) if self.striking else ():
+        for letters, line, style in STYLED_CELL.findall(xml) if self.striking else ():
             if style in self.striking:
                 self.struck.setdefault(letters.decode(), set()).add(int(line))
 

@@ -11,6 +11,7 @@ from xlconfmat.core.messages import Label, Message
 from xlconfmat.core.questions import Doubt, Reading, assuming
 from xlconfmat.readers.layout.comparing import holds_raw_answers
 from xlconfmat.readers.layout.evidence import EXCEPTIONS, CaseRows
+from xlconfmat.readers.layout.successes import as_ordinary
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.row_choice import ANY_VALUE, marks_failure
 from xlconfmat.readers.vocabulary import (
@@ -109,7 +110,7 @@ def _empty_after_errors(rows: CaseRows) -> Iterator[Doubt]:
         if rows.are_several(len(failed)) and not any(answers[at] for at in failed):
             yield Doubt(
                 Message("doubts.empty_after_errors", column=Label(column.title), count=len(failed)),
-                assuming("doubts.as_answers", f"no-error={column.title}"),
+                as_ordinary(column.title),
                 (rows.as_failed(column, marks),),
                 rows.excerpt(failed[:3]),
                 is_faint=not (errors or names_errors(column.name)),
@@ -138,7 +139,7 @@ def _right_despite_errors(rows: CaseRows) -> Iterator[Doubt]:
             part = Message("doubts.is_filled" if is_named else "doubts.lacks_answer", column=name)
             yield Doubt(
                 Message("doubts.default_answer", count=len(failed), part=part, label=label),
-                assuming("doubts.as_answers", f"no-error={column.title}"),
+                as_ordinary(column.title),
                 (rows.as_failed(column, [start + ANY_VALUE]),) if is_named or start else (),
                 rows.excerpt(right[:3]),
                 is_faint=not is_named,

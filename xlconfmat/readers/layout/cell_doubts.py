@@ -168,14 +168,16 @@ def _corrections(
         changes = [at for at in filled if labels[at] in classes and labels[at] != truths[at]]
         is_sparse = 2 * len(filled) <= len(rows)
         undoes_a_success = any(truths[at] == answers[at] for at in changes)
-        if not (is_sparse and undoes_a_success and 2 * len(changes) > len(filled)):
+        holds_classes = 2 * sum(labels[at] in classes for at in filled) > len(filled)
+        if not (is_sparse and undoes_a_success and holds_classes):
             continue
         doubt = _correction_doubt(rows, truth, column, changes)
         if is_copy:
             roles = {"truth": rows.reference(column), "pred": rows.reference(pred)}
             meant = Message("doubts.as_corrections", column=Label(column.title))
             doubt = replace(doubt, rivals=(Reading(meant, {**roles, "empty_is_right": True}),))
-        yield replace(doubt, is_faint=not (is_copy or names_a_correction(column.name)))
+        is_clear = 2 * len(changes) > len(filled) and (is_copy or names_a_correction(column.name))
+        yield replace(doubt, is_faint=not is_clear)
 
 
 def _correction_doubt(

@@ -5,7 +5,7 @@ Cells are compared as they were stored, since cleaning every cell of every colum
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property
@@ -23,7 +23,14 @@ from xlconfmat.readers.layout.questions import excerpt
 from xlconfmat.readers.references import reference_to
 from xlconfmat.readers.row_choice import ANY_VALUE, Conditions, marks_failure, meets, owner_of
 from xlconfmat.readers.selection import Selection
-from xlconfmat.readers.table import Cells, SourceColumn, SourceTable, cells_at, filled_cells
+from xlconfmat.readers.table import (
+    Cells,
+    SourceColumn,
+    SourceTable,
+    cells_at,
+    filled_cells,
+    text_at,
+)
 from xlconfmat.readers.vocabulary import names_results
 
 # "Mostly": the share of the rows that may go against a pattern.
@@ -32,6 +39,7 @@ EXCEPTIONS = 0.25
 FEW_ROWS = 0.01
 _MOST_COLUMNS = 60
 _MOST_STATUSES = 12
+_LAST_ROWS = 200
 _LONGEST_TYPED, _START = 40, 20
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.*|\d\d?:\d\d\b.*")
 
@@ -54,7 +62,7 @@ class CaseRows:
         for column, values in wanted.items():
             is_kept = meets(cells_at(rows, column.index), values)
             rows, lines = list(compress(rows, is_kept)), list(compress(lines, is_kept))
-        self.table, self.selection, self._rows, self._lines = table, selection, rows, lines
+        self.table, self.selection, self._rows, self.lines = table, selection, rows, lines
         self.cells, self.labels = cache(self._cells), cache(self._labels)
 
     def __len__(self) -> int:
@@ -83,7 +91,7 @@ class CaseRows:
         models = []
         for answers in self.selection.pred if owners else ():
             selection = replace(self.selection, pred=(answers,))
-            model = CaseRows(self.table, selection, self._rows, self._lines, {}, {}, self._truth_of)
+            model = CaseRows(self.table, selection, self._rows, self.lines, {}, {}, self._truth_of)
             model.cells, model.labels = self.cells, self.labels
             model.spare = [one for one, owner in owners.items() if owner in (None, answers)]
             models.append(model)
@@ -155,10 +163,13 @@ class CaseRows:
 
     def follows_labels(self, column: SourceColumn) -> bool:
         """Whether each cell of the matrix always gives it one value, such as "false positive"."""
+        return self.follow_labels(self.cells(column))
+
+    def follow_labels(self, values: Sequence[Hashable]) -> bool:
         columns = [*self.selection.pred, *filter(None, [self.results])]
         labels = [self.truths or [None] * len(self), *map(self.labels, columns)]
         cells = set(zip(*labels, strict=True))
-        return len(set(zip(self.cells(column), *labels, strict=True))) == len(cells)
+        return len(set(zip(values, *labels, strict=True))) == len(cells)
 
     def holds_statuses(self, column: SourceColumn) -> bool:
         """By its name, or by words such as "KO" and "Failed", which say more than "no" does."""
@@ -190,13 +201,33 @@ class CaseRows:
         """Whether each row has neither a truth nor an answer."""
         return [not any(row) for row in zip(*map(self.labels, self.selection.labels), strict=True)]
 
-    def noted(self, column: SourceColumn) -> list[int]:
-        """The places of the rows where its cell bears a note."""
-        lines = set(self.table.body.noted_lines.get(column.index, ()))
-        return [at for at, line in enumerate(self._lines) if line in lines] if lines else []
+    def filled(self, place: int) -> dict[int, str]:
+        return filled_cells(self._rows[place])
 
     def first_text(self, place: int) -> str:
-        return next(iter(filled_cells(self._rows[place]).values()), "")
+        return next(iter(self.filled(place).values()), "")
+
+    @cached_property
+    def surroundings(self) -> list[Cells]:
+        """Titles, footers, what stands at the side, the other sheets, the rest of a document."""
+        table = self.table
+        apart = map(self.cells, filter(table.stands_apart, (*self.spare, *self.side_lists)))
+        aside = [cells for cells in zip(*apart, strict=True) if any(cells)]
+        return [*table.title_rows, *self._footer(), *aside, *table.surroundings]
+
+    def _footer(self) -> list[Cells]:
+        """The last rows that have no truth. One that has an answer is a case to be labelled."""
+        if not self.selection.labels or self.table.is_partial:
+            return []
+        first, answers = self.selection.labels[0], self.selection.labels[-1]
+        classes = set(self.cells(first)) - {None}
+        last = self.table.body.rows[-_LAST_ROWS:]
+        under = compress(last, (cell not in classes for cell in cells_at(last, first.index)))
+        return [
+            cells
+            for cells in under
+            if text_at(cells, answers.index) not in answers.samples or len(filled_cells(cells)) < 3
+        ]
 
     def reference(self, column: SourceColumn) -> str:
         return reference_to(column, self.table.columns)
@@ -212,7 +243,7 @@ class CaseRows:
         return Reading(Message("doubts.as_broken_down"), {"failed_if": marks})
 
     def excerpt(self, places: Sequence[int]) -> Excerpt:
-        shown = {self._lines[at]: self._rows[at] for at in places if at < len(self._lines)}
+        shown = {self.lines[at]: self._rows[at] for at in places if at < len(self.lines)}
         return excerpt(self.table, shown)
 
     def _cells(self, column: SourceColumn) -> list[Any]:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, zip_longest
-from math import gcd
+from dataclasses import replace
+from itertools import chain, groupby, islice, zip_longest
+from math import comb, gcd
 from statistics import fmean
 from typing import Any
 
@@ -35,7 +36,7 @@ _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 # Ids that vary in more places than this are random keys.
 _MOST_VARYING = 4
 _MOST_VARIANTS = 10
-_CLEAR_GAIN = 0.03
+_CLEAR_GAIN, _FAR_MORE = 0.03, 4
 
 
 def link_doubts(
@@ -50,6 +51,11 @@ def link_doubts(
     found = [*_ids_written_once(rows, truths, options)]
     found += [_linked_rows(rows, column, may_be_id) for column in repeating[:_MOST_ASKED]]
     yield from found
+    if options.has_criteria and not found and not rows.selection.count:
+        alike = (column for column in rows.spare if _mistakes_go_together(rows, column))
+        for column in islice(alike, _MOST_ASKED):
+            message = Message("doubts.mistakes_together", column=Label(column.title))
+            yield replace(_linked_rows(rows, column, False), message=message, is_faint=True)
     # Where another file holds the truths, their pattern is for that one to doubt.
     is_borrowed = options.is_joined and not rows.selection.truth
     if not (found or is_borrowed or _has_runs(rows) or rows.selection.count):
@@ -82,6 +88,23 @@ def repeating_columns(rows: CaseRows) -> list[SourceColumn]:
         if is_kept or _repeats_like_runs(cells, truths):
             found.append((not is_sure, distinct, column.index, column))
     return [column for *_, column in sorted(found)]
+
+
+def _mistakes_go_together(rows: CaseRows, column: SourceColumn) -> bool:
+    """Whether the rows that share one of its many values fail together, whatever their truths."""
+    cells, went_well = rows.cells(column), rows.went_well
+    if not went_well or names_remarks(column.name) or None in cells:
+        return False
+    sizes = Counter(cells)
+    fewest = max(SHORTEST_REPLAY, 2 * len(set(rows.truths or ())))
+    if not fewest <= len(sizes) < _NEARLY_ALL * rows.known_cases or rows.follows_labels(column):
+        return False
+    mistakes = Counter(
+        cell for cell, is_right in zip(cells, went_well, strict=True) if not is_right
+    )
+    together, possible = (sum(comb(n, 2) for n in one.values()) for one in (mistakes, sizes))
+    by_chance = possible * comb(mistakes.total(), 2) / comb(len(cells), 2)
+    return together > _FAR_MORE * by_chance + _FAR_MORE
 
 
 def _has_runs(rows: CaseRows) -> bool:
@@ -192,13 +215,17 @@ def _ids_written_once(
     """An id or a text on the first run of each case only."""
     chosen = rows.selection.id
     has_every_id = chosen is not None and None not in rows.cells(chosen)
-    for column in [*filter(None, [chosen]), *filter(_is_id_or_text, rows.spare)]:
+    for column in [*filter(None, [chosen]), *(one for one in rows.spare if _may_head(one))]:
         cells = rows.cells(column)
         blanks = [at for at, cell in enumerate(cells) if cell is None]
         if not blanks or blanks[0] == 0 or len(blanks) < _MANY_BLANKS * len(cells):
             continue
         changes = sum(truths[at] not in (None, truths[at - 1]) for at in blanks)
         if changes > len(blanks) // 20 or len(set(cells)) < 4:
+            continue
+        # In a table that is sorted by class, any sparse column would do.
+        blocks, written = sum(1 for _ in groupby(truths)), len(cells) - len(blanks)
+        if not (column == chosen or _is_id_or_text(column) or blocks > EXCEPTIONS * written > 2):
             continue
         reference, name = rows.reference(column), Label(column.title)
         linking = "cluster" if has_every_id or (options.id and column != chosen) else "id"
@@ -211,6 +238,10 @@ def _ids_written_once(
             rows.excerpt([blanks[0] - 1, *blanks[:2]]),
         )
         return
+
+
+def _may_head(column: SourceColumn) -> bool:
+    return _is_id_or_text(column) or (column.varied and not names_remarks(column.name))
 
 
 def _with_one_stem(

@@ -2,24 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from math import gcd
 
 from xlconfmat.core.cases.labels import plain
-from xlconfmat.core.messages import Label, Message
+from xlconfmat.core.messages import Label, Message, listed
 from xlconfmat.core.questions import Doubt, assuming
 from xlconfmat.readers.layout.named_counts import Texts
-from xlconfmat.readers.layout.remarks import stated_counts
+from xlconfmat.readers.layout.remarks import (
+    Figures,
+    Pairs,
+    as_remarks,
+    counts_other_cases,
+    doubts_of,
+    says_more,
+)
+from xlconfmat.readers.table import Cells
 
 # A percent sign with no figure before it is a unit, unlike that of "Accuracy: 85 %".
 _SHARES = re.compile(r"(?<![\d\s])\s*%|pourcent|percent|normali[sz]")
-_LONGEST_CAPTION, _FEWEST_CASES = 200, 5
-# Fewer cases than this share cannot move a figure by a point.
-_FEW_CASES = 0.01
+_LONGEST_CAPTION = 200
+# Against chance giving all the counts a common factor.
+_ODDS = 50
 
 
-def share_doubts(
-    titles: Texts, counts: Mapping[tuple[str | None, str | None], int]
-) -> Iterator[Doubt]:
+def share_doubts(titles: Texts, counts: Pairs) -> Iterator[Doubt]:
     """Adding up to 100 is not enough, since many tests have 100 cases of each class."""
     truths: Counter[str | None] = Counter()
     answers: Counter[str | None] = Counter()
@@ -38,42 +45,32 @@ def share_doubts(
                 return
 
 
+def multiple_doubts(counts: Pairs) -> Iterator[Doubt]:
+    """Counts that are all multiples of one number, as those of several runs added up are."""
+    values = set(filter(None, counts.values()))
+    factor = gcd(*values)
+    if len(values) > 2 and factor ** len(values) > _ODDS:
+        message = Message("doubts.multiples", factor=factor)
+        yield Doubt(message, assuming("doubts.as_case_counts", "counts"), (), is_faint=True)
+
+
 def margin_doubts(unexplained: Sequence[str]) -> Iterator[Doubt]:
     """Counts after the totals, such as those of the cases that the model turned down."""
-    for label in unexplained[:1]:
-        yield _more_cases(label)
+    if unexplained:
+        message = Message("doubts.fifth_count", title=listed(unexplained))
+        yield Doubt(message, assuming("doubts.as_four_counts", "complete"), ())
 
 
-def quantity_doubts(
-    remarks: Texts, counts: Mapping[tuple[str | None, str | None], int]
-) -> Iterator[Doubt]:
-    """A remark counts things, such as "40 further mails", and no sum of the matrix matches."""
-    sums: Counter[object] = Counter()
-    for (truth, answer), count in counts.items():
-        for key in ("all", truth == answer, ("truth", truth), ("answer", answer)):
-            sums[key] += count
-    explained = {*counts.values(), *sums.values(), len({truth for truth, _ in counts})}
-    least, most = max(_FEWEST_CASES, _FEW_CASES * sums["all"]), 2 * sums["all"]
-    for stated in stated_counts(text for row in remarks.values() for text in row.values()):
-        if stated.is_quantity and least <= stated.number <= most and stated.number not in explained:
-            yield _more_cases(stated.remark, is_faint=True)
-            return
-
-
-def unanswered_doubts(cells: Texts, counted: int) -> Iterator[Doubt]:
-    """A number of unanswered cases, beside its caption or under it, above the `counted` ones."""
-    remarks = []
-    for line, row in cells.items():
-        for column, text in row.items():
-            next_cells = (row.get(column + 1, ""), cells.get(line + 1, {}).get(column, ""))
-            count = next(filter(str.isdecimal, next_cells), None)
-            remarks.append(f"{text} | {count}" if count else text)
-    for stated in stated_counts(remarks):
-        if stated.subject == "unanswered" and stated.number > counted:
-            yield _more_cases(stated.remark)
-            return
-
-
-def _more_cases(remark: str, is_faint: bool = False) -> Doubt:
-    message = Message("doubts.fifth_count", title=Label(remark))
-    return Doubt(message, assuming("doubts.as_four_counts", "complete"), (), is_faint=is_faint)
+def matrix_remark_doubts(cells: Texts, others: Sequence[Cells], counts: Pairs) -> Iterator[Doubt]:
+    """`cells` are those around the counts, and `others` the rows of the file's other sheets."""
+    remarks = as_remarks([*(list(row.values()) for row in cells.values()), *others])
+    figures = Figures(counts)
+    # A number may stand under its caption, as well as beside it.
+    captioned = (
+        f"{text} | {count}"
+        for line, row in cells.items()
+        for column, text in row.items()
+        if not text.isdecimal() and (count := cells.get(line + 1, {}).get(column, "")).isdecimal()
+    )
+    counting = [one for one in (*remarks, *captioned) if counts_other_cases(one, figures)]
+    return doubts_of([*counting, *(one for one in remarks if says_more(one, figures))])

@@ -6,9 +6,7 @@ only stops an acceptance.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 from xlconfmat.core.cases.labels import as_text, label_key, plain
 from xlconfmat.core.messages import Label, Message, listed
@@ -16,13 +14,10 @@ from xlconfmat.core.questions import Doubt, assuming
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows
-from xlconfmat.readers.layout.remarks import stated_counts
-from xlconfmat.readers.table import Cells, SourceColumn, cells_at, filled_cells, text_at
+from xlconfmat.readers.table import Cells, SourceColumn, filled_cells
 from xlconfmat.readers.vocabulary import names_a_case, speaks_of_counts
 
 _LAST_ROWS, _LONGEST_EXAMPLE = 200, 80
-# A row with more cells than this is a record of something, and no remark.
-_MOST_REMARK_CELLS = 4
 _NUMBERED = re.compile(r"(\D{0,40})(\d{1,9})(\D{0,10})")
 _BETWEEN_IDS = re.compile(r"[\s,;:()]+")
 # "P12 to P17", or "and 5 more photos", in text that has been made plain.
@@ -32,7 +27,7 @@ _SEVERAL_CASES = re.compile(
 )
 # A smaller number, or a shorter text, may be anything as well as an id.
 _SMALLEST_TELLING_NUMBER, _SHORTEST_TELLING_TEXT = 3_000, 8
-_FEWEST_IDS, _MOST_COUNTS = 3, 300
+_FEWEST_IDS = 3
 # A few numbers are skipped in any list, and a held-out set skips many. These shares lie between.
 _FEWEST_GAPS, _MOST_GAPS, _FEWEST_SKIPPED = 0.05, 0.25, 8
 
@@ -42,7 +37,7 @@ def missing_doubts(rows: CaseRows) -> Iterator[Doubt]:
     table, selection = rows.table, rows.selection
     if table.is_partial or table.stored_rules or selection.count or len(selection.labels) < 2:
         return
-    around = _surroundings(rows)
+    around = rows.surroundings
     found = []
     keys = (one for one in rows.spare if is_unique(one) and names_a_case(one.name))
     if column := selection.id or next(keys, None):
@@ -50,52 +45,9 @@ def missing_doubts(rows: CaseRows) -> Iterator[Doubt]:
         found += [_other_ids(column, ids, around), _skipped_numbers(column, ids)]
     found.append(_grouped_mistakes(rows))
     if around:
-        found += [_other_truths(rows, around), _stated_cases(rows, around)]
+        found.append(_other_truths(rows, around))
     for message in filter(None, found):
         yield Doubt(message, assuming("doubts.as_complete", "complete"), (), is_faint=True)
-        return
-
-
-def _surroundings(rows: CaseRows) -> list[Cells]:
-    table, truth = rows.table, rows.selection.labels[0]
-    classes = set(rows.cells(truth)) - {None}
-    last = table.body.rows[-_LAST_ROWS:]
-    under = compress(last, (cell not in classes for cell in cells_at(last, truth.index)))
-    # A row that has an answer and no truth yet is no remark.
-    footer = [one for one in under if not _is_unlabelled_case(one, rows)]
-    apart = map(rows.cells, filter(table.stands_apart, (*rows.spare, *rows.side_lists)))
-    aside = [cells for cells in zip(*apart, strict=True) if any(cells)]
-    return [*table.title_rows, *footer, *aside, *table.surroundings]
-
-
-def _is_unlabelled_case(cells: Cells, rows: CaseRows) -> bool:
-    answers = rows.selection.labels[1]
-    return text_at(cells, answers.index) in answers.samples and len(filled_cells(cells)) > 2
-
-
-def _stated_cases(rows: CaseRows, around: Sequence[Cells]) -> Message | None:
-    """Such as "200 tickets" above 170 rows, or "30 had no answer" where every row has one."""
-    truths, answers = (rows.labels(column) for column in rows.selection.labels[:2])
-    pairs = Counter(pair for pair in zip(truths, answers, strict=True) if pair[0])
-    size = pairs.total()
-    mistakes = sum(count for (truth, answer), count in pairs.items() if truth != answer)
-    unanswered = sum(count for (_, answer), count in pairs.items() if not answer)
-    remarks = [filled_cells(cells).values() for cells in around]
-    counts = stated_counts(" | ".join(one) for one in remarks if len(one) <= _MOST_REMARK_CELLS)
-    # A list at the side states a count too: its length, under its heading.
-    lengths = ((one.name, sum(map(bool, rows.cells(one)))) for one in rows.side_lists)
-    lists = stated_counts(f"{name} | {length}" for name, length in lengths)
-    counts += [one for one in lists if one.subject == "unanswered"]
-    numbers = {one.number for one in counts}
-    for stated in counts[:_MOST_COUNTS]:
-        # The rest of a total is often given too: 170 of 200, or 200 and 30.
-        is_beside_size = any(one.number == size for one in counts if one.remark == stated.remark)
-        is_total = stated.subject == "cases" or is_beside_size or stated.number - size in numbers
-        held = {"unanswered": unanswered, "mistakes": mistakes}.get(stated.subject or "")
-        states_more = is_total and len(rows) + 1 < stated.number <= 2 * size
-        if states_more or (held is not None and held + 1 < stated.number <= size):
-            return Message("doubts.stated_cases", remark=Label(stated.remark), count=size)
-    return None
 
 
 def _grouped_mistakes(rows: CaseRows) -> Message | None:

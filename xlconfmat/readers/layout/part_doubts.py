@@ -11,7 +11,7 @@ from itertools import compress, islice
 
 from xlconfmat.core.cases.labels import as_text
 from xlconfmat.core.messages import Label, Message, Rate
-from xlconfmat.core.questions import Doubt, Excerpt, Reading, assuming
+from xlconfmat.core.questions import Doubt, Excerpt, Reading
 from xlconfmat.readers.layout.evidence import EXCEPTIONS, FEW_ROWS, CaseRows
 from xlconfmat.readers.layout.outcomes import (
     Outcomes,
@@ -20,6 +20,7 @@ from xlconfmat.readers.layout.outcomes import (
     outcomes_by,
     share_right,
 )
+from xlconfmat.readers.layout.successes import as_ordinary
 from xlconfmat.readers.row_choice import ANY_VALUE, marks_failure
 from xlconfmat.readers.table import SourceColumn
 from xlconfmat.readers.vocabulary import names_a_score, names_a_trait, names_remarks
@@ -63,11 +64,11 @@ def part_doubts(rows: CaseRows) -> Iterator[Doubt]:
     """At most one for each column."""
     if not rows.truths or rows.went_well is None or rows.selection.count:
         return
-    is_flawless = all(one.truth == one.answer for one in set(rows.outcomes) if one.truth)
-    kinds = [_set_apart] if is_flawless else [_default_answer, _far_better]
+    if all(one.truth == one.answer for one in set(rows.outcomes) if one.truth):
+        return
     for column in rows.spare:
         parts = list(_parts(rows, column))
-        found = (doubt_of(part) for doubt_of in kinds for part in parts)
+        found = (doubt_of(part) for doubt_of in (_default_answer, _far_better) for part in parts)
         yield from islice(filter(None, found), 1)
 
 
@@ -80,23 +81,6 @@ def _parts(rows: CaseRows, column: SourceColumn) -> Iterator[_Part]:
         yield _Part(rows, column, as_text(value) or "", own, every - own)
     if None in outcomes and len(sizes) > 2:
         yield _Part(rows, column, ANY_VALUE, every - outcomes[None], outcomes[None])
-
-
-def _set_apart(part: _Part) -> Doubt | None:
-    """With no mistake at all, the labels may be copies, and a flag may hold the real results."""
-    rows, column = part.rows, part.column
-    is_flag = len(set(rows.cells(column))) == 2 or rows.holds_statuses(column)
-    if not is_flag or part.own.total() > part.others.total():
-        return None
-    if _is_group(part) or rows.follows_labels(column):
-        return None
-    return Doubt(
-        Message("doubts.set_apart", count=part.own.total(), part=part.description),
-        assuming("doubts.as_answers", f"no-error={column.title}"),
-        (rows.as_failed(column, [part.value]),),
-        part.excerpt,
-        is_faint=True,
-    )
 
 
 def _is_group(part: _Part) -> bool:
@@ -115,7 +99,7 @@ def _default_answer(part: _Part) -> Doubt | None:
     count, label = part.own.total(), Label(answer)
     return Doubt(
         Message("doubts.default_answer", count=count, part=part.description, label=label),
-        assuming("doubts.as_answers", f"no-error={part.column.title}"),
+        as_ordinary(part.column.title),
         (rows.as_failed(part.column, [part.value]),),
         part.excerpt,
         is_faint=True,
@@ -173,7 +157,7 @@ def _far_better(part: _Part) -> Doubt | None:
     own, rest = Rate(share_right(part.own)), Rate(share_right(part.others))
     return Doubt(
         Message("doubts.far_better", part=part.description, own=own, rest=rest, scope=rows.scope),
-        assuming("doubts.as_one_test", f"one-test={column.title}"),
+        as_ordinary(column.title),
         tuple(rivals) if len(others) <= _MOST_VALUES else (),
         part.excerpt,
         is_faint=True,

@@ -10,7 +10,7 @@ from xlconfmat.core.messages import Label, Message, listed
 from xlconfmat.core.questions import Doubt, Reading, assuming
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.evidence import FEW_ROWS, CaseRows
-from xlconfmat.readers.layout.success_doubts import success_doubts
+from xlconfmat.readers.layout.successes import as_ordinary
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.table import SourceColumn
 from xlconfmat.readers.vocabulary import (
@@ -44,7 +44,6 @@ def result_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
             if retries := list(_retries(rows, column, is_right)):
                 yield from retries
                 break
-        yield from success_doubts(rows, is_right, options)
 
 
 def _other_statuses(rows: CaseRows, results: SourceColumn) -> Iterator[Doubt]:
@@ -120,7 +119,7 @@ def _right_but_unfinished(
         name, values = Label(column.title), listed(one or "-" for one in sorted(found))
         yield Doubt(
             Message("doubts.unfinished", column=name, values=values, count=len(places)),
-            assuming("doubts.as_answers", f"no-error={column.title}"),
+            as_ordinary(column.title),
             tuple(rivals),
             rows.excerpt(places[:3]),
             is_faint=found is others,
@@ -146,7 +145,7 @@ def _right_but_failed(
         rivals.append(Reading(Message("layout.as_passed", column=name), options))
     yield Doubt(
         Message("doubts.right_but_failed", column=name, count=len(places)),
-        assuming("doubts.as_answers", f"no-error={column.title}"),
+        as_ordinary(column.title),
         tuple(rivals),
         rows.excerpt(places[:3]),
     )

@@ -7,13 +7,18 @@ from xlconfmat.readers.layout.breakdown_doubts import breakdown_doubts
 from xlconfmat.readers.layout.cell_doubts import cell_doubts
 from xlconfmat.readers.layout.evidence import CaseRows
 from xlconfmat.readers.layout.link_doubts import link_doubts, repeating_columns
+from xlconfmat.readers.layout.mark_doubts import mark_doubts
+from xlconfmat.readers.layout.missing_doubts import missing_doubts
 from xlconfmat.readers.layout.mixture_doubts import mixture_doubts
 from xlconfmat.readers.layout.part_doubts import part_doubts
+from xlconfmat.readers.layout.remark_doubts import remark_doubts
 from xlconfmat.readers.layout.result_doubts import result_doubts
+from xlconfmat.readers.layout.success_doubts import success_doubts
+from xlconfmat.readers.layout.successes import Successes
 from xlconfmat.readers.layout.weight_doubts import weight_doubts
 from xlconfmat.readers.options import ReadOptions
 
-__all__ = ["CaseRows", "row_doubts"]
+__all__ = ["CaseRows", "file_doubts", "row_doubts"]
 
 
 def row_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
@@ -32,3 +37,12 @@ def row_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
     yield from link_doubts(rows, repeating, options)
     for model in models if options.has_criteria else ():
         yield from part_doubts(model)
+        successes = Successes(model, options, is_only_model=model is rows)
+        yield from success_doubts(successes, options)
+        yield from mark_doubts(successes)
+
+
+def file_doubts(every_row: CaseRows) -> Iterator[Doubt]:
+    """What the rest of the file says of the table, whichever of its rows the user keeps."""
+    yield from missing_doubts(every_row)
+    yield from remark_doubts(every_row)

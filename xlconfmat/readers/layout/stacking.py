@@ -17,6 +17,7 @@ from xlconfmat.readers.selection import Selection
 from xlconfmat.readers.table import (
     WINDOW,
     Cells,
+    Layer,
     Line,
     RawRows,
     SourceColumn,
@@ -144,7 +145,7 @@ def _stacked(tables: Mapping[str, SourceTable], footers: Sequence[int]) -> Sourc
         hidden_lines=frozenset().union(*(body.hidden_lines for body in bodies)),
         hidden_columns=frozenset().union(*(body.hidden_columns for body in bodies)),
         struck_lines=_gathered(body.struck_lines for body in bodies),
-        noted_lines=_gathered(body.noted_lines for body in bodies),
+        layers=lambda: [layer for body in bodies for layer in body.layers()],
     )
     titles = [cells for part in parts.values() for cells in part.title_rows]
     headers = [cells for part in parts.values() for cells in part.above[part.titles :]]
@@ -189,6 +190,13 @@ def _aligned(
     def lines(numbers: Iterable[int]) -> list[Line]:
         return [Line(number, name) for number in numbers]
 
+    def moved_layers() -> list[Layer]:
+        return [
+            Layer(kind, moves[old], {Line(number, name): text for number, text in texts.items()})
+            for kind, old, texts in body.layers()
+            if old in moves
+        ]
+
     aligned = replace(
         body,
         rows=list(map(moved, body.rows)),
@@ -200,7 +208,7 @@ def _aligned(
         struck_lines={
             moves[old]: lines(at) for old, at in body.struck_lines.items() if old in moves
         },
-        noted_lines={moves[old]: lines(at) for old, at in body.noted_lines.items() if old in moves},
+        layers=moved_layers,
     )
     return replace(
         table,

@@ -8,21 +8,22 @@ from xlconfmat.core.cases.labels import LabelRules, label_key, opposite
 from xlconfmat.core.cases.table import CaseTable
 from xlconfmat.core.messages import InputError, Label, Message, listed
 from xlconfmat.core.metrics.matrix import Layout
-from xlconfmat.core.questions import Doubt, Question, Reading
+from xlconfmat.core.questions import Question, Reading
 from xlconfmat.readers.layout.matrix_axes import POSITIVE
 from xlconfmat.readers.layout.matrix_doubts import (
     margin_doubts,
-    quantity_doubts,
+    matrix_remark_doubts,
+    multiple_doubts,
     share_doubts,
-    unanswered_doubts,
 )
 from xlconfmat.readers.layout.matrix_margins import classes_of, is_no_answer
 from xlconfmat.readers.layout.matrix_search import Block, cells_of, count_at, find_matrices
 from xlconfmat.readers.layout.matrix_titles import named_cells, stated_layout
 from xlconfmat.readers.layout.named_counts import CountName, Texts, find_four_counts, is_french
+from xlconfmat.readers.layout.remarks import Pairs
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.references import which_table
-from xlconfmat.readers.table import RawRows, SourceColumn
+from xlconfmat.readers.table import FIRST_ROWS, Cells, RawRows, SourceColumn
 
 # A matrix has a row for each class, so a longer sheet is not searched.
 MAX_MATRIX_ROWS = 6_000
@@ -37,7 +38,8 @@ class FourCounts:
     # The positive class and the other, in the language of the names.
     classes: tuple[str, str]
     lines: range
-    doubts: tuple[Doubt, ...]
+    # The other cells of its sheet.
+    remarks: Texts
 
 
 def is_matrix(grid: RawRows) -> bool:
@@ -85,9 +87,16 @@ def choose_matrix(file: str, sheets: Sequence[RawRows], options: ReadOptions) ->
     return found[0]
 
 
-def read_matrix(matrix: Block | FourCounts, options: ReadOptions) -> CaseTable:
+def read_matrix(
+    matrix: Block | FourCounts, options: ReadOptions, sheets: Sequence[RawRows] = ()
+) -> CaseTable:
+    """The file's other `sheets` may hold remarks on it."""
+    others = [cells for one in sheets if one is not matrix.grid for cells in one.rows[:FIRST_ROWS]]
+    layers = matrix.grid.layers() if options.has_criteria else ()
+    others += [[text] for one in layers if one.kind == "note" for text in one.texts.values()]
+    others.append([matrix.grid.sheet or ""])
     if isinstance(matrix, FourCounts):
-        return _read_four_counts(matrix, options)
+        return _read_four_counts(matrix, options, others)
     top, left, left_out, unexplained = classes_of(matrix)
     for labels in (top, left):
         _refuse_repeated_label(list(labels.values()), options.case_sensitive)
@@ -118,12 +127,11 @@ def read_matrix(matrix: Block | FourCounts, options: ReadOptions) -> CaseTable:
         line: {at: text for at, text in row.items() if line not in own_lines or at > last}
         for line, row in matrix.cells.items()
     }
-    unanswered = sum(count for (_, answer), count in counts.items() if answer is None)
     doubts = (
         *share_doubts(_titles(matrix), counts),
         *margin_doubts(unexplained),
-        *unanswered_doubts(remarks, unanswered),
-        *quantity_doubts(remarks, counts),
+        *matrix_remark_doubts(remarks, others, counts),
+        *multiple_doubts(counts),
     )
     return replace(CaseTable.counted(counts), notes=tuple(notes), stored_rules=rules, doubts=doubts)
 
@@ -167,11 +175,17 @@ def _four_counts(grid: RawRows) -> FourCounts | None:
     line, column = found["tp"][0]
     classes = ("positif", "négatif") if is_french(cells[line][column]) else ("positive", "negative")
     lines = [line for addresses in found.values() for line, _ in addresses]
-    doubts = tuple(unanswered_doubts(cells, 0))
-    return FourCounts(grid, counts, classes, range(min(lines), max(lines) + 1), doubts)
+    own = {address for addresses in found.values() for address in addresses}
+    remarks = {
+        line: {at: text for at, text in row.items() if (line, at) not in own}
+        for line, row in cells.items()
+    }
+    return FourCounts(grid, counts, classes, range(min(lines), max(lines) + 1), remarks)
 
 
-def _read_four_counts(found: FourCounts, options: ReadOptions) -> CaseTable:
+def _read_four_counts(
+    found: FourCounts, options: ReadOptions, others: Sequence[Cells]
+) -> CaseTable:
     if options.classes and len(options.classes) != 2:
         raise InputError(Message("matrices.two_classes"))
     yes, no = options.classes or found.classes
@@ -180,7 +194,9 @@ def _read_four_counts(found: FourCounts, options: ReadOptions) -> CaseTable:
         yes, no = options.positive, yes if options.classes else opposite(options.positive) or no
     pairs: dict[CountName, tuple[str, str]]
     pairs = {"tp": (yes, yes), "fp": (no, yes), "fn": (yes, no), "tn": (no, no)}
-    cases = CaseTable.counted({pair: found.counts[name] for name, pair in pairs.items()})
+    by_pair: Pairs = {pair: found.counts[name] for name, pair in pairs.items()}
+    doubts = (*matrix_remark_doubts(found.remarks, others, by_pair), *multiple_doubts(by_pair))
+    cases = CaseTable.counted(by_pair)
     counts = {str(name): count for name, count in found.counts.items()}
     note = Message("matrices.four_counts", positive=Label(yes), **counts)
-    return replace(cases, notes=(note,), stored_rules=LabelRules(positive=yes), doubts=found.doubts)
+    return replace(cases, notes=(note,), stored_rules=LabelRules(positive=yes), doubts=doubts)

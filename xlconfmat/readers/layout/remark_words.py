@@ -1,0 +1,90 @@
+"""The words with which testers say that a test was not plain, in English and in French.
+
+They only add to what the shape of a file shows, so a word that is missing here hides little.
+"""
+
+import re
+from collections.abc import Iterable
+
+from xlconfmat.readers.vocabulary import names_a_machine, speaks_of_labelling, words
+
+_LONGEST_TEXT = 500
+_SEVERAL = (
+    r"(?:[2-9]|\d\d+|deux|trois|quatre|cinq|six|sept|huit|dix|plusieurs"
+    r"|two|three|four|five|seven|eight|ten|several)"
+)
+_TRY = r"(?:essai|tentative|passage|passe|tour|lancement|choix|try|attempt|pass|run|choice|guess)"
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    """Each starts a word. They are matched in lower case, with no accent and no punctuation."""
+    return re.compile(rf"\b(?:{'|'.join(patterns)})")
+
+
+_CHANGED = _any_of(
+    r"corrig|correct(?:ed|ion)|rectif|repris|remis\b|retouch|remplac|ressaisi|ajust|re?align",
+    r"overrid|overw|reclass|relabel|replaced|adjusted|fixed\b|forc(?:e|ee|ed)s?\b|escala[dt]",
+    r"pre ?(?:rempli|fill|annot)|post ?(?:process|trait)|auto ?(?:label|fill)|pseudo",
+)
+_BY_HAND = _any_of(r"a la main|by hand|manuellement|manually|saisie? manuel")
+_REPEATED = _any_of(
+    r"relancees?\b|relancer|rejou|rejeu|retest|retent|reformul|rephras",
+    r"re ?(?:run|ran)\b|re ?runs|retr(?:y|ied)|replay|best of|meilleure?s? des?\b|cumul",
+    rf"{_SEVERAL} (?:fois|times|tries|seeds|graines|{_TRY}e?s)\b|(?:top|pass) (?:[2-9k])\b",
+    rf"(?:[2-9] (?:e|eme|nd|rd)|seconde?|deuxieme|troisieme|third|dernier|last) {_TRY}\b",
+    r"doublon|duplic|dupliq|clone|copie|copy",
+)
+_KNOWN = _any_of(
+    r"train(?:ed|ing)?\b|apprenti|appris|entrain|fine ?tun|affin(?:e|age)|calage|etalonn",
+    r"fit(?:ted|ting)?\b|leak|contamin|in sample|deja vu|already seen",
+)
+_FAKED = _any_of(r"mock|stub|bouchon|simul|factice|dummy|cache[ds]?\b|synthetic|synthetiq|smote")
+_LEFT_OUT = _any_of(
+    r"exclu(?!sive)|retire|ecartee?s?\b|supprim|ignor|omis|non (?:saisi|compt|list|inclu)",
+    r"remov|dropp|filtered|filtree|skipp|omitt|delet|discard|not (?:count|list|includ|enter)",
+    r"fallback|repli\b|par defaut|crash|plant(?:e|age)|timed out|timeouts",
+)
+# Around a table, these describe its mistakes, its labellers or its settings.
+_ON_A_RIGHT_ANSWER = _any_of(
+    r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug",
+    r"instead|au lieu|plutot|en fait|default|modifi|changee?\b|changed|edit|relance\b|tentative",
+    r"essais|attempt|tries|lancements|ran[gk]\b|humai?n|operat[eo]u?r|agent\b|hint|indice",
+    r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",
+)
+# What a remark may be about, besides the test.
+_ELSE = _any_of(
+    r"typo|coquille|faute|titre|title|summary|libelle|logo|layout|mise en page|tetes|headers",
+    r"client|customer|mentions|adresse|address|tokens|api\b|as expected|comme attendu|camera",
+    r"no error|aucune erreur|sans erreur|pas d erreur",
+)
+_THE_TEST = _any_of(r"modele?\b|ia\b|outil|classe|class\b|label|predi[ct]|reponse|answer|resulta?t")
+
+
+def tells_of_handling(text: str) -> bool:
+    """Whether it says that cases were changed, repeated, known to the model, faked or left out."""
+    said = _plain_words(text)
+    if _ELSE.search(said) and not _THE_TEST.search(said):
+        return False
+    if any(one.search(said) for one in (_CHANGED, _REPEATED, _KNOWN, _FAKED, _LEFT_OUT)):
+        return True
+    # That is how most truths are written.
+    return bool(_BY_HAND.search(said)) and not speaks_of_labelling(said)
+
+
+def belies_a_success(text: str, classes: Iterable[str]) -> bool:
+    """Whether a right answer would hardly bear it. A class's own name is no evidence."""
+    said = f" {_plain_words(text)} "
+    for label in classes:
+        said = said.replace(f" {_plain_words(label)} ", " ")
+    is_about_the_test = _THE_TEST.search(said) or not _ELSE.search(said)
+    return tells_of_handling(said) or bool(is_about_the_test and _ON_A_RIGHT_ANSWER.search(said))
+
+
+def is_a_machine(text: str) -> bool:
+    """As "bot", "IA seule" and "automatic" are, unlike "agent (after the bot)"."""
+    first, *others = _plain_words(text).split() or [""]
+    return len(others) < 2 and (names_a_machine(first) or first.startswith("automat"))
+
+
+def _plain_words(text: str) -> str:
+    return " ".join(words(text[:_LONGEST_TEXT]))
