@@ -63,6 +63,12 @@ def _errors_with_no_labels(rows: CaseRows) -> Iterator[Doubt]:
             assuming("doubts.as_unlabelled", "unlabelled"),
             (counted,) if can_be_counted else (),
             rows.excerpt(places[:3]),
+            # A log also has lines that say when it started.
+            is_faint=not (
+                names_errors(column.name)
+                or rows.holds_statuses(column)
+                or any(map(says_broke_down, errors))
+            ),
         )
         return
 

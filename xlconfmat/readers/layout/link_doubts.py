@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby, islice, zip_longest
 from math import comb, gcd
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -13,7 +15,7 @@ from xlconfmat.core.cases.labels import as_text, label_key
 from xlconfmat.core.cases.roles import CLUSTER
 from xlconfmat.core.messages import Label, Message, Rate
 from xlconfmat.core.questions import Doubt, Reading, assuming
-from xlconfmat.readers.layout.comparing import holds_raw_answers
+from xlconfmat.readers.layout.comparing import holds_raw_answers, is_unique
 from xlconfmat.readers.layout.evidence import EXCEPTIONS, CaseRows, is_date
 from xlconfmat.readers.layout.shapes import form
 from xlconfmat.readers.options import ReadOptions
@@ -59,7 +61,7 @@ def link_doubts(
     # Where another file holds the truths, their pattern is for that one to doubt.
     is_borrowed = options.is_joined and not rows.selection.truth
     if not (found or is_borrowed or _has_runs(rows) or rows.selection.count):
-        titles = (one for one in rows.spare if one.holds_sentences and options.has_criteria)
+        titles = filter(_may_name_a_case, rows.spare if options.has_criteria else ())
         names = filter(None, [rows.selection.id, *titles])
         stems = (_with_one_stem(rows, column, truths) or _clones(rows, column) for column in names)
         yield from next(filter(None, stems), None) or _replayed_truths(rows, truths)
@@ -240,6 +242,13 @@ def _ids_written_once(
         return
 
 
+def _may_name_a_case(column: SourceColumn) -> bool:
+    is_name = (
+        is_unique(column) and "a" in form(column.samples[0]) and not is_date(column.samples[0])
+    )
+    return column.holds_sentences or is_name
+
+
 def _may_head(column: SourceColumn) -> bool:
     return _is_id_or_text(column) or (column.varied and not names_remarks(column.name))
 
@@ -255,11 +264,11 @@ def _with_one_stem(
     ):
         return []
     cells, is_id = rows.cells(column), column == rows.selection.id
-    for place in _varying_places([_tokens(one) for one in (*cells[:WINDOW], *cells[-WINDOW:])]):
-        stems = [_stem(_tokens(cell), place) for cell in cells]
+    for stem_of in _ways_to_stem([_tokens(one) for one in (*cells[:WINDOW], *cells[-WINDOW:])]):
+        stems = [" ".join(stem_of(_tokens(cell))) or None for cell in cells]
         sizes = Counter(filter(None, stems))
         # A sentence that serves with any order number is a template, and says little.
-        if not is_id and max(sizes.values(), default=0) > _MOST_VARIANTS:
+        if column.holds_sentences and not is_id and max(sizes.values(), default=0) > _MOST_VARIANTS:
             continue
         # A stem for each class or two only says how the test was laid out.
         if len(sizes) > 2 * len(set(truths)) and _keeps_one_truth(stems, truths, is_sure=False):
@@ -316,28 +325,34 @@ def _tokens(cell: object) -> list[str]:
     return _TOKEN.findall((as_text(cell) or "")[-100:])
 
 
-def _varying_places(ids: Sequence[list[str]]) -> list[int | None]:
-    """The places that may tell a run, if ids vary in several. None is all after the last number."""
+def _ways_to_stem(ids: Sequence[list[str]]) -> Iterator[Callable[[list[str]], list[str]]]:
+    """Where ids vary in several places: without any one of them, or with the first alone."""
     columns = zip_longest(*filter(None, ids))
     places = [place for place, tokens in enumerate(columns) if len(set(tokens)) > 1]
-    return [*places, None] if 1 < len(places) <= _MOST_VARYING else []
+    if 1 < len(places) <= _MOST_VARYING:
+        yield from (partial(_without_token, place) for place in places)
+        yield _up_to_last_number
+        yield itemgetter(slice(places[0] + 1))
 
 
-def _stem(tokens: list[str], place: int | None) -> str | None:
-    if place is not None:
-        return " ".join(tokens[:place] + tokens[place + 1 :]) or None
-    # The original picture lacks the word that its variants have.
+def _without_token(place: int, tokens: list[str]) -> list[str]:
+    return tokens[:place] + tokens[place + 1 :]
+
+
+def _up_to_last_number(tokens: list[str]) -> list[str]:
+    """The original picture lacks the word that its variants have."""
     last_number = max((at for at, token in enumerate(tokens) if token.isdigit()), default=-1)
-    return " ".join(tokens[: last_number + 1]) or None
+    return tokens[: last_number + 1]
 
 
 def _replayed_truths(rows: CaseRows, truths: Sequence[str | None]) -> list[Doubt]:
     """Nothing names the cases, but their truths come back as those of several runs would."""
-    has_own_texts = any(_is_id_or_text(one) and one.holds_sentences for one in rows.spare)
-    if has_own_texts or rows.table.is_partial:
+    if rows.table.is_partial:
         return []
+    has_own_texts = any(_is_id_or_text(one) and one.holds_sentences for one in rows.spare)
     for column in rows.spare:
-        if numbers_runs(column.name) and len(runs := _runs_alike(rows.cells(column), truths)) > 1:
+        is_run = numbers_runs(column.name) and not has_own_texts
+        if len(runs := _runs_alike(rows, column, is_run)) > 1:
             name, reference = Label(column.title), rows.reference(column)
             rivals = tuple(
                 Reading(
@@ -346,7 +361,9 @@ def _replayed_truths(rows: CaseRows, truths: Sequence[str | None]) -> list[Doubt
                 )
                 for run in (runs[0], runs[-1])
             )
-            return [_replay_doubt(rows, len(runs), rivals)]
+            return [replace(_replay_doubt(rows, len(runs), rivals), is_faint=not is_run)]
+    if has_own_texts:
+        return []
     times = max(_times_in_turn(truths), _times_in_a_row(truths))
     return [_replay_doubt(rows, times, ())] if times > 1 else []
 
@@ -356,13 +373,20 @@ def _replay_doubt(rows: CaseRows, times: int, rivals: tuple[Reading, ...]) -> Do
     return Doubt(Message("doubts.replayed", times=times), assumed, rivals, rows.excerpt(range(3)))
 
 
-def _runs_alike(runs: Sequence[Any], truths: Sequence[str | None]) -> list[str]:
-    """The runs, if they all have as many cases of each class."""
+def _runs_alike(rows: CaseRows, column: SourceColumn, is_run: bool) -> list[str]:
+    """The column's values, if they all have as many cases of each class.
+
+    A test may be balanced by design. So under another name, the classes must be of uneven sizes.
+    """
+    if not is_run and not 1 < len(column.samples) <= _MOST_VARIANTS:
+        return []
     classes: dict[str, Counter[str | None]] = defaultdict(Counter)
-    for run, truth in zip(runs, truths, strict=True):
+    for run, truth in zip(rows.cells(column), rows.truths or (), strict=False):
         classes[as_text(run) or ""][truth] += 1
     first, *others = classes.values()
-    return list(classes) if first.total() > 1 and all(one == first for one in others) else []
+    is_telling = is_run or (len(set(first.values())) > 1 and first.total() >= SHORTEST_REPLAY)
+    are_alike = first.total() > 1 and all(one == first for one in others)
+    return list(classes) if is_telling and are_alike else []
 
 
 def _times_in_turn(truths: Sequence[str | None]) -> int:

@@ -144,7 +144,10 @@ def _exceptions(sorting: Sorting, tally: _Tally) -> set[Hashable]:
         rare = (kind for kind in others if not tally.wrong[kind])
         shares = {kind: sizes[kind] / sizes.total() for kind in rare}
         return {kind for kind, own in shares.items() if (1 - own) ** mistakes < _UNLIKELY}
-    if tally.wrong[usual] == mistakes:
+    if sorting.aspect == "turns":
+        # A model that is told to try again may still be wrong.
+        is_odd = share < EXCEPTIONS or tally.wrong[usual] == mistakes
+    elif tally.wrong[usual] == mistakes:
         is_odd = not mistakes or (1 - share) ** mistakes < _usual_chance(
             sorting, usual, len(others)
         )

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from xlconfmat.readers.vocabulary import names_a_machine, speaks_of_labelling, words
 
 _LONGEST_TEXT = 500
+_ALONE = ("v", "seul", "seule", "only", "alone")
 _SEVERAL = (
     r"(?:[2-9]|\d\d+|deux|trois|quatre|cinq|six|sept|huit|dix|plusieurs"
     r"|two|three|four|five|seven|eight|ten|several)"
@@ -49,6 +50,7 @@ _ON_A_RIGHT_ANSWER = _any_of(
     r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug",
     r"instead|au lieu|plutot|en fait|default|modifi|changee?\b|changed|edit|relance\b|tentative",
     r"essais|attempt|tries|lancements|ran[gk]\b|humai?n|operat[eo]u?r|agent\b|hint|indice",
+    r"conseill|gestionnaire|advis[eo]r|supervis|reviewer|relecteur|moderat(?:eur|or)",
     r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",
 )
 # What a remark may be about, besides the test.
@@ -81,9 +83,9 @@ def belies_a_success(text: str, classes: Iterable[str]) -> bool:
 
 
 def is_a_machine(text: str) -> bool:
-    """As "bot", "IA seule" and "automatic" are, unlike "agent (after the bot)"."""
-    first, *others = _plain_words(text).split() or [""]
-    return len(others) < 2 and (names_a_machine(first) or first.startswith("automat"))
+    """As "bot v2", "IA seule" and "automatic" are, unlike "bot > agent"."""
+    said = [one for one in _plain_words(text).split() if one not in _ALONE and not one.isdecimal()]
+    return 0 < len(said) <= 2 and (names_a_machine(said[-1]) or said[-1].startswith("automat"))
 
 
 def _plain_words(text: str) -> str:

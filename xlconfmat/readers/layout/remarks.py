@@ -61,6 +61,7 @@ _SETTING = re.compile(
     r"\b(?:seed|graine|random state|max\w*|min|limite?|timeout|version|build|sprint|page|port|batch"
     r"|shots?|top [kp]|objectif|target|seuil|threshold|id|numero|lot|semaine|week|duree|duration"
     r"|(?:n|size|nb) train\w*|train\w* (?:size|rows|samples)|tokens|workers|concurrency)\b"
+    r"|\b(?:size|per page|rank|alpha|vitesse|speed)\b"
 )
 _TRAINED_ON = re.compile(r"\b(?:entraine|trained)[a-z ]* (?:sur|on) \d{4,} [a-z]+(?:$| distinct)")
 _REASSURING = re.compile(

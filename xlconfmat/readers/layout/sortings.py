@@ -22,7 +22,7 @@ from xlconfmat.readers.layout.shapes import form, outline
 from xlconfmat.readers.table import Cells, SourceColumn, filled_cells
 from xlconfmat.readers.vocabulary import names_a_case, names_comments
 
-Aspect = Literal["value", "format", "note", "formula", "mention"]
+Aspect = Literal["value", "format", "note", "formula", "mention", "turns"]
 _Texts = Sequence[str | None]
 
 _FEW_VALUES, _LONGEST_COMPARED = 12, 200
@@ -76,6 +76,8 @@ def _by_value(rows: CaseRows, column: SourceColumn) -> Sorting:
     is_stock = _ROWS_FOR_A_KIND * len(set(phrases.values())) <= len(texts)
     is_remark = 2 * texts.count(None) > len(texts) or names_comments(column.name)
     ids = id_texts(rows.cells(rows.selection.id)) if rows.selection.id else [None] * len(texts)
+    if 2 * sum(text.startswith('[{"role"') for text in column.samples) > len(column.samples):
+        return Sorting(column, "turns", texts, [text and text.count('{"role"') for text in texts])
     kinds = [
         text and (phrases[text] if is_stock or is_remark else _build(text), _holds(text, case))
         for text, case in zip(texts, ids, strict=True)
@@ -92,7 +94,7 @@ def _side_of_a_gap(values: set[str]) -> Callable[[str | None], Hashable]:
 
 
 def _build(text: str) -> Hashable:
-    """The length of a list, such as a dialogue's turns, or the outline of a name."""
+    """The length of a list, such as a test's runs, or the outline of a name."""
     if text.startswith("["):
         with suppress(ValueError, RecursionError):
             return len(json.loads(text))

@@ -39,7 +39,8 @@ def success_doubts(successes: Successes, options: ReadOptions) -> Iterator[Doubt
 def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
     """The answer is the first class that a raw text names, or the last, but on some right rows.
 
-    So it is when a script reads "Not spam. Answer: ham" as spam, or takes the best of a top three.
+    So it is when a script reads "Not spam. Answer: ham" as spam, takes the best of a top three, or
+    falls back on the truth where the text names no class.
     """
     rows, is_right = successes.rows, successes.is_right
     answers = rows.labels(rows.selection.pred[0])
@@ -49,9 +50,14 @@ def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterato
     any_class = re.compile(rf"\b(?:{'|'.join(map(re.escape, classes))})\b")
     named = [any_class.findall(text or "") for text in rows.labels(column)]
     # A test's title names the truth instead.
-    for labels, end in product((answers, rows.truths or answers), (0, -1)):
-        places = [at for at, found in enumerate(named) if found and found[end] != labels[at]]
-        are_exceptions = 2 * len(places) < len(rows) and all(is_right[at] for at in places)
+    belied = [
+        [at for at, found in enumerate(named) if found and found[end] != labels[at]]
+        for labels, end in product((answers, rows.truths or answers), (0, -1))
+    ]
+    silent = [at for at, found in enumerate(named) if answers[at] and not found]
+    for found in (*belied, silent):
+        places = [at for at in found if is_right[at]]
+        are_exceptions = 2 * len(found) < len(rows) and len(places) == len(found)
         if are_exceptions and rows.are_several(len(places)):
             name = Label(column.title)
             message = Message("doubts.against_raw_text", column=name, count=len(places))

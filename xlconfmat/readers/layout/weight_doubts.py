@@ -18,7 +18,7 @@ from xlconfmat.readers.vocabulary import names_a_score, words
 
 # A bare weight may be a parcel's. The other names leave little doubt.
 _WEIGHT = re.compile(r"weights?|poids|wgt|wt|w")
-_UNIT = re.compile(r"[km]?g|kilos?|grammes?|grams?|tonnes?|lbs?|oz")
+_UNIT = re.compile(r"[km]?g|kilos?|grammes?|grams?|t|tonnes?|lbs?|oz")
 _OF_A_SAMPLE = re.compile(r"sampl(e|ing)|survey|design|strat\w+|echantillon\w*|sondage|tirage")
 _SURE = re.compile(r"ponderation|redressement|pweight|ipw|sampl(e|ing)weights?")
 # The weights of a stratified sample take few values: so many rows for each, at the least.
