@@ -5,7 +5,7 @@ doubts need no list of the names and the words that testers use.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import compress, islice
 
@@ -60,16 +60,20 @@ class _Part:
         return self.rows.excerpt(sorted(own + other))
 
 
-def part_doubts(rows: CaseRows) -> Iterator[Doubt]:
-    """At most one for each column."""
-    if not rows.truths or rows.went_well is None or rows.selection.count:
-        return
-    if all(one.truth == one.answer for one in set(rows.outcomes) if one.truth):
-        return
-    for column in rows.spare:
-        parts = list(_parts(rows, column))
-        found = (doubt_of(part) for doubt_of in (_default_answer, _far_better) for part in parts)
-        yield from islice(filter(None, found), 1)
+def far_better_parts(rows: CaseRows) -> Iterator[Doubt]:
+    return _one_for_each_column(rows, _far_better)
+
+
+def default_answers(rows: CaseRows) -> Iterator[Doubt]:
+    return _one_for_each_column(rows, _default_answer)
+
+
+def _one_for_each_column(
+    rows: CaseRows, doubt_of: Callable[[_Part], Doubt | None]
+) -> Iterator[Doubt]:
+    is_flawless = all(one.truth == one.answer for one in set(rows.outcomes) if one.truth)
+    for column in () if is_flawless or rows.selection.count else rows.spare:
+        yield from islice(filter(None, map(doubt_of, _parts(rows, column))), 1)
 
 
 def _parts(rows: CaseRows, column: SourceColumn) -> Iterator[_Part]:

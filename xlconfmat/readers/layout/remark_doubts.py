@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from math import isfinite
 
 from xlconfmat.core.cases.labels import as_text, label_key
 from xlconfmat.core.cases.recoding import has_passed
+from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.layout.evidence import CaseRows
 from xlconfmat.readers.layout.remarks import (
@@ -15,6 +17,7 @@ from xlconfmat.readers.layout.remarks import (
     doubts_of,
     says_more,
 )
+from xlconfmat.readers.layout.shapes import form
 
 _MOST_VALUES, _LONGEST_SETTING = 50, 12
 
@@ -76,6 +79,9 @@ def _figures(rows: CaseRows) -> Figures:
             pairs[truth, truth if went_well else answer and f"{answer} ≠"] += count
     sizes = {len(rows), rows.known_cases}
     for column in rows.spare:
+        if column.samples and form(column.samples[0]) in ("0", "0.0"):
+            numbers = filter(None, (parse_number(text or "") for text in rows.labels(column)))
+            sizes.add(round(sum(one.value for one in numbers if isfinite(one.value))))
         if len(parts := Counter(rows.cells(column))) <= _MOST_VALUES:
             right = Counter(zip(rows.cells(column), rows.went_well or (), strict=False))
             sizes.update(parts.values(), right.values(), [len(parts)])

@@ -50,6 +50,8 @@ _ON_A_RIGHT_ANSWER = _any_of(
     r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug",
     r"instead|au lieu|plutot|en fait|default|modifi|changee?\b|changed|edit|relance\b|tentative",
     r"essais|attempt|tries|lancements|ran[gk]\b|humai?n|operat[eo]u?r|agent\b|hint|indice",
+    r"apres\b|after\b|finalement|eventually|initial|d abord|at first|origin(?:al|e\b)|etait|was\b",
+    r"j ai\b|nous avons|on a\b|we\b|^i\b|(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
     r"conseill|gestionnaire|advis[eo]r|supervis|reviewer|relecteur|moderat(?:eur|or)",
     r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",
 )

@@ -10,7 +10,7 @@ from xlconfmat.readers.layout.link_doubts import link_doubts, repeating_columns
 from xlconfmat.readers.layout.mark_doubts import mark_doubts
 from xlconfmat.readers.layout.missing_doubts import missing_doubts
 from xlconfmat.readers.layout.mixture_doubts import mixture_doubts
-from xlconfmat.readers.layout.part_doubts import part_doubts
+from xlconfmat.readers.layout.part_doubts import default_answers, far_better_parts
 from xlconfmat.readers.layout.remark_doubts import remark_doubts
 from xlconfmat.readers.layout.result_doubts import result_doubts
 from xlconfmat.readers.layout.success_doubts import success_doubts
@@ -36,10 +36,11 @@ def row_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
     yield from mixture_doubts(rows, repeating)
     yield from link_doubts(rows, repeating, options)
     for model in models if options.has_criteria else ():
-        yield from part_doubts(model)
+        yield from far_better_parts(model)
         successes = Successes(model, options, is_only_model=model is rows)
         yield from success_doubts(successes, options)
         yield from mark_doubts(successes)
+        yield from default_answers(model)
 
 
 def file_doubts(every_row: CaseRows) -> Iterator[Doubt]:

@@ -47,9 +47,7 @@ class Sorting(NamedTuple):
 
     @property
     def holds_remarks(self) -> bool:
-        return self.aspect == "note" or (
-            self.aspect == "value" and names_comments(self.column.name)
-        )
+        return self.aspect == "value" and names_comments(self.column.name)
 
 
 def sortings(rows: CaseRows) -> Iterator[Sorting]:
