@@ -43,7 +43,9 @@ def settled(analyse: Callable[[Settings], Subject], settings: Settings) -> Subje
         # What no option can read otherwise may stand in a report, but not under an acceptance.
         is_unprovable = is_accepted and not doubt.rivals
         if is_unprovable or any(_matters(doubt, subject, outcome) for _, outcome in outcomes):
-            raise _question(_with_those_settled_too(doubt, found), subject, outcomes)
+            whole = _with_those_settled_too(doubt, found)
+            outcomes += _outcomes(whole.rivals[len(doubt.rivals) :], analyse, settings)
+            raise _question(whole, subject, outcomes)
         if outcomes or not doubt.rivals:
             harmless.append(replace(doubt, rivals=tuple(rival for rival, _ in outcomes)))
     _check_together(harmless, subject, analyse, settings)
@@ -54,8 +56,13 @@ def settled(analyse: Callable[[Settings], Subject], settings: Settings) -> Subje
 
 def _with_those_settled_too(doubt: Doubt, found: Iterable[Doubt]) -> Doubt:
     """One statement may settle several doubts, and nobody can vouch for what was not shown."""
-    alike = (one.message for one in found if one.assumption and one.assumption == doubt.assumption)
-    return replace(doubt, message=reduce(Sequel, dict.fromkeys([doubt.message, *alike])))
+    alike = [doubt, *(one for one in found if doubt.assumption == one.assumption is not None)]
+    rivals = list(doubt.rivals)
+    for rival in (rival for one in alike for rival in one.rivals):
+        if all(rival.options != known.options for known in rivals):
+            rivals.append(rival)
+    messages = dict.fromkeys(one.message for one in alike)
+    return replace(doubt, message=reduce(Sequel, messages), rivals=tuple(rivals))
 
 
 def _outcomes(

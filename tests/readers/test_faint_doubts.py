@@ -54,7 +54,7 @@ def test_it_is_only_asked_where_an_acceptance_rests_on_it(run, name, least, opti
 
 def test_a_part_that_holds_the_easy_classes_is_no_evidence(run):
     rows = [(n, t, t, "sales") for n, t, _ in PERFECT if t in CLASSES[:2]]
-    rows += [(n, t, a if a in CLASSES else t, "after") for n, t, a in POOR if t in CLASSES[2:]]
+    rows += [(n, t, a if a in CLASSES else t, "support") for n, t, a in POOR if t in CLASSES[2:]]
     rows = [(n, *row[1:]) for n, row in enumerate(rows)]
     assert asked(run, HEADER, rows, least=78).status == 0
 

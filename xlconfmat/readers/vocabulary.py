@@ -105,7 +105,7 @@ _TRAITS = _set(
     "site agence agency region pays country ville city magasin store usine plant langue language "
     "lang locale canal channel device appareil camera browser navigateur os difficulte difficulty "
     "complexite complexity priorite priority importance severite severity criticite niveau level "
-    "categorie category famille family theme topic domaine domain section composant component "
+    "categorie category famille family theme topic domaine domain composant component "
     "produit product genre gender sexe sex age segment longueur length taille "
     "size qualite quality eclairage lighting meteo weather"
 )

@@ -14,13 +14,14 @@ from xlconfmat.readers.layout.evidence import EXCEPTIONS, CaseRows
 from xlconfmat.readers.layout.successes import as_ordinary
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.row_choice import ANY_VALUE, marks_failure
+from xlconfmat.readers.table import SourceColumn
 from xlconfmat.readers.vocabulary import (
     names_errors,
     says_broke_down,
     says_not_run,
 )
 
-_MOST_OFFERED, _LONGEST_START = 12, 20
+_MOST_OFFERED, _LONGEST_START, _MOST_BLOCKS = 12, 20, 6
 
 
 def breakdown_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
@@ -39,18 +40,11 @@ def breakdown_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
 def _errors_with_no_labels(rows: CaseRows) -> Iterator[Doubt]:
     """A script that fails may log the error alone, so that the case seems still to be tested."""
     is_empty, truths = rows.unlabelled(), rows.truths or []
-    columns, classes = rows.spare if any(is_empty) else [], set(truths)
+    columns = rows.spare if any(is_empty) else []
     for column in sorted(columns, key=lambda one: not rows.holds_statuses(one)):
         texts = [as_text(cell) for cell in rows.cells(column)]
-        own = set(filter(None, compress(texts, is_empty)))
-        if rows.holds_statuses(column):
-            errors = {one for one in own if says_broke_down(one) or has_passed(one) is False}
-        else:
-            usual = {text for text, empty in zip(texts, is_empty, strict=True) if not empty}
-            # A column that only these rows fill says why they have no answer.
-            gives_reasons = names_errors(column.name) or (usual == {None} and column.name)
-            is_error = (lambda text: not says_not_run(text)) if gives_reasons else says_broke_down
-            errors = {one for one in own - usual if is_error(one) and label_key(one) not in classes}
+        sure, likely = _reasons_for_no_labels(rows, column, texts, is_empty)
+        errors = sure or likely
         places = [at for at, text in enumerate(texts) if text in errors and is_empty[at]]
         if not rows.are_several(len(places)):
             continue
@@ -63,14 +57,29 @@ def _errors_with_no_labels(rows: CaseRows) -> Iterator[Doubt]:
             assuming("doubts.as_unlabelled", "unlabelled"),
             (counted,) if can_be_counted else (),
             rows.excerpt(places[:3]),
-            # A log also has lines that say when it started.
-            is_faint=not (
-                names_errors(column.name)
-                or rows.holds_statuses(column)
-                or any(map(says_broke_down, errors))
-            ),
+            is_faint=not sure,
         )
         return
+
+
+def _reasons_for_no_labels(
+    rows: CaseRows, column: SourceColumn, texts: Sequence[str | None], is_empty: Sequence[bool]
+) -> tuple[set[str], set[str]]:
+    """The column's values on those rows that say that the model failed, and those that may."""
+    own = set(filter(None, compress(texts, is_empty)))
+    if rows.holds_statuses(column):
+        return {one for one in own if says_broke_down(one) or has_passed(one) is False}, set()
+    usual = {text for text, empty in zip(texts, is_empty, strict=True) if not empty}
+    classes = set(rows.truths or ())
+    reasons = {
+        one for one in own - usual if not says_not_run(one) and label_key(one) not in classes
+    }
+    sure = reasons if names_errors(column.name) else set(filter(says_broke_down, reasons))
+    # Rows that are still to be tested come last, and have the same stock values as the others.
+    are_among_cases = sum(1 for _ in groupby(is_empty)) > _MOST_BLOCKS
+    is_only_theirs = usual == {None} and column.name
+    is_stock = len(usual | own) <= _MOST_OFFERED and are_among_cases
+    return sure, reasons if is_only_theirs or is_stock else set()
 
 
 def _unlabelled_failures(rows: CaseRows) -> Iterator[Doubt]:

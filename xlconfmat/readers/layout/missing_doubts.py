@@ -39,8 +39,9 @@ def missing_doubts(rows: CaseRows) -> Iterator[Doubt]:
         return
     around = rows.surroundings
     found = []
-    keys = (one for one in rows.spare if is_unique(one) and names_a_case(one.name))
-    if column := selection.id or next(keys, None):
+    keys = [one for one in rows.spare if is_unique(one) and names_a_case(one.name)]
+    firsts = [one for one in rows.spare[:1] if is_unique(one) and one == table.columns[0]]
+    if column := selection.id or next(iter(keys + firsts), None):
         ids = set(filter(None, id_texts(rows.cells(column))))
         found += [_other_ids(column, ids, around), _skipped_numbers(column, ids)]
     found.append(_grouped_mistakes(rows))

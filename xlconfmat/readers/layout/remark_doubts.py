@@ -79,7 +79,7 @@ def _figures(rows: CaseRows) -> Figures:
             pairs[truth, truth if went_well else answer and f"{answer} ≠"] += count
     sizes = {len(rows), rows.known_cases}
     for column in rows.spare:
-        if column.samples and form(column.samples[0]) in ("0", "0.0"):
+        if column.values and form(column.values[0] or "") in ("0", "0.0"):
             numbers = filter(None, (parse_number(text or "") for text in rows.labels(column)))
             sizes.add(round(sum(one.value for one in numbers if isfinite(one.value))))
         if len(parts := Counter(rows.cells(column))) <= _MOST_VALUES:

@@ -37,7 +37,7 @@ _REPEATED = _any_of(
 )
 _KNOWN = _any_of(
     r"train(?:ed|ing)?\b|apprenti|appris|entrain|fine ?tun|affin(?:e|age)|calage|etalonn",
-    r"fit(?:ted|ting)?\b|leak|contamin|in sample|deja vu|already seen",
+    r"fit(?:ted|ting)?\b|leak|contamin|in sample|deja vu|already seen|teach|taught|learn[te]",
 )
 _FAKED = _any_of(r"mock|stub|bouchon|simul|factice|dummy|cache[ds]?\b|synthetic|synthetiq|smote")
 _LEFT_OUT = _any_of(
@@ -50,7 +50,7 @@ _ON_A_RIGHT_ANSWER = _any_of(
     r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug",
     r"instead|au lieu|plutot|en fait|default|modifi|changee?\b|changed|edit|relance\b|tentative",
     r"essais|attempt|tries|lancements|ran[gk]\b|humai?n|operat[eo]u?r|agent\b|hint|indice",
-    r"apres\b|after\b|finalement|eventually|initial|d abord|at first|origin(?:al|e\b)|etait|was\b",
+    r"apres\b|after\b|finalement|eventually|initial|d abord|at first|etait|was\b",
     r"j ai\b|nous avons|on a\b|we\b|^i\b|(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
     r"conseill|gestionnaire|advis[eo]r|supervis|reviewer|relecteur|moderat(?:eur|or)",
     r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",

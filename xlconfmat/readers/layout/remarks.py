@@ -6,7 +6,7 @@ is missing costs a question, and never a false acceptance.
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +24,7 @@ Pairs = Mapping[tuple[str | None, str | None], int]
 _LONGEST_REMARK, _MOST_READ, _MOST_SHOWN = 1_000, 500, 8
 # So many rows that start alike, as BUG-12 and BUG-13 do, are records and no remarks.
 _FEWEST_RECORDS = 4
+_DIGITS = re.compile(r"\d+")
 _PROMPT = re.compile(r"prompt|template|instruction|system|consigne|invite", re.I)
 # Not a part of a date, a version or a rate, nor a measure.
 _UNIT = r"(?:%|s|ms|secondes?|seconds?|sec|min|h|px|[kmg][bo]|tokens?|jours?|days?|€|\$)(?!\w)"
@@ -130,15 +131,20 @@ def doubts_of(remarks: Iterable[str]) -> Iterator[Doubt]:
 
 
 def as_remarks(rows: Sequence[Cells]) -> list[str]:
-    """Each row as one text, less the records of a list and the text of a prompt."""
-    filled = [row for row in map(filled_cells, rows) if row]
-    starts = [re.sub(r"\d+", "0", next(iter(row.values()))) for row in filled]
-    sizes = Counter(starts)
-    remarks = []
-    for row, start in zip(filled, starts, strict=True):
-        is_prompt = len(row) == 2 and " " not in start and _PROMPT.search(start)
-        if sizes[start] < _FEWEST_RECORDS and not is_prompt:
-            remarks.append(" | ".join(row.values()))
+    """Each row as one text, less the text of a prompt. A list gives only its stock phrases."""
+    alike: dict[str, list[list[str]]] = defaultdict(list)
+    for row in filter(None, map(filled_cells, rows)):
+        texts = list(row.values())
+        if not (len(texts) == 2 and " " not in texts[0] and _PROMPT.search(texts[0])):
+            alike[_DIGITS.sub("0", texts[0])].append(texts)
+    remarks: list[str] = []
+    for group in alike.values():
+        if len(group) < _FEWEST_RECORDS:
+            remarks += map(" | ".join, group)
+            continue
+        sentences = (text for texts in group for text in texts if text.count(" ") > 2)
+        phrases = {_DIGITS.sub("0", text): text for text in sentences}
+        remarks += phrases.values() if 2 * len(phrases) <= len(group) else ()
     return remarks[:_MOST_READ]
 
 
@@ -165,17 +171,18 @@ def counts_other_cases(remark: str, figures: Figures) -> bool:
 
 def says_more(remark: str, figures: Figures) -> bool:
     """Whether it tells of some handling, or holds a sentence, that nothing excuses."""
-    if admits_handling(remark):
-        return True
+    prose = []
     for clause in _unexcused_clauses(remark):
         numbers = {int(found[0]) for found in _COUNT.finditer(clause)}
-        restates = bool(numbers) and numbers <= figures.all
-        length = len(re.findall(r"[a-z]+", clause))
-        is_sentence = length >= _SHORTEST_SENTENCE and _VERB.search(clause)
-        is_prose = (is_sentence or length > _LONGEST_HEADING) and not _REASSURING.search(clause)
-        if is_prose and not restates:
-            return True
-    return False
+        restates = numbers and numbers <= figures.all
+        if not (restates or _REASSURING.search(clause)):
+            prose.append(clause)
+    is_long = len(re.findall(r"[a-z]{3,}", " ".join(prose))) > _LONGEST_HEADING
+    return is_long or any(map(_is_sentence, prose)) or admits_handling(remark)
+
+
+def _is_sentence(clause: str) -> bool:
+    return len(re.findall(r"[a-z]+", clause)) >= _SHORTEST_SENTENCE and bool(_VERB.search(clause))
 
 
 def admits_handling(remark: str) -> bool:

@@ -18,6 +18,7 @@ from xlconfmat.core.numbers import parse_number
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows, is_date
+from xlconfmat.readers.layout.remark_words import belies_a_success
 from xlconfmat.readers.layout.shapes import form, outline
 from xlconfmat.readers.table import Cells, SourceColumn, filled_cells
 from xlconfmat.readers.vocabulary import names_a_case, names_comments
@@ -92,10 +93,10 @@ def _side_of_a_gap(values: set[str]) -> Callable[[str | None], Hashable]:
 
 
 def _build(text: str) -> Hashable:
-    """The length of a list, such as a test's runs, or the outline of a name."""
+    """The length and the tone of a list, such as an agent's steps, or the outline of a name."""
     if text.startswith("["):
         with suppress(ValueError, RecursionError):
-            return len(json.loads(text))
+            return len(json.loads(text)), belies_a_success(text, ())
     return "words" if " " in text else outline(text)
 
 

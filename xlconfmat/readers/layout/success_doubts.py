@@ -19,7 +19,8 @@ from xlconfmat.readers.vocabulary import (
     names_a_score,
 )
 
-_MOST_CLASSES, _LONGEST_TITLE = 50, 500
+_MOST_CLASSES, _LONGEST_TITLE, _LONGEST_DENIAL = 50, 500, 12
+_DENIAL = re.compile(r"(?:\b(?:not|no|non|pas)|n['’]t)[ -](?:(?:an?|une?|d[eu]) |d['’])?$")
 _THRESHOLD = re.compile(r"\b(?:seuil|threshold)\D{0,40}(\d+(?:[.,]\d+)?(?: ?%)?)")
 _FRACTION = re.compile(r"(?<![\w.])(0[.,]\d+|\d\d ?%)")
 
@@ -55,14 +56,25 @@ def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterato
         for labels, end in product((answers, rows.truths or answers), (0, -1))
     ]
     silent = [at for at, found in enumerate(named) if answers[at] and not found]
-    for found in (*belied, silent):
+    # A model may think aloud on any row, but then on its mistakes too.
+    suspects = [found for found in (*belied, silent) if all(is_right[at] for at in found)]
+    texts = zip(rows.labels(column), answers, named, strict=True)
+    denied = [
+        at
+        for at, (text, answer, found) in enumerate(texts)
+        if answer and found.count(answer) == 1 and _denies(text or "", answer)
+    ]
+    for found in (*suspects, denied):
         places = [at for at in found if is_right[at]]
-        are_exceptions = 2 * len(found) < len(rows) and len(places) == len(found)
-        if are_exceptions and rows.are_several(len(places)):
+        if 2 * len(found) < len(rows) and rows.are_several(len(places)):
             name = Label(column.title)
             message = Message("doubts.against_raw_text", column=name, count=len(places))
             yield successes.doubt(message, places, column)
             return
+
+
+def _denies(text: str, label: str) -> bool:
+    return bool(_DENIAL.search(text.partition(label)[0][-_LONGEST_DENIAL:]))
 
 
 def _against_the_scores(successes: Successes) -> Iterator[Doubt]:
