@@ -143,7 +143,7 @@ def test_a_prompt_that_gives_its_label_away(run):
     plain = [(n, text, t, a) for n, text, t, a in cases(50, 4)]
     leaked = [(n, f"{text}. Category: {t}", t, t) for n, text, t, _ in cases(170, 4, first=51)]
     assert (
-        code(asked(run, "id|prompt|expected|predicted", plain + leaked, least=85)) == "given_away"
+        code(asked(run, "id|prompt|expected|predicted", plain + leaked, least=85)) == "far_better"
     )
 
 

@@ -81,7 +81,7 @@ _REMARKS = _set(
 _JUDGEMENT = _set("correct correcte ok juste exacte match")
 _COUNT = _set("n nb count counts nombre effectif effectifs freq frequency frequence occurrences")
 _SEVERAL_CASES = _set(
-    "cas cases tickets dossiers demandes requetes requests volume occurrences effectif"
+    "cas cases tickets dossiers demandes requetes requests volume occurrences effectif hits"
 )
 _RUN = _set(
     "run runs execution exec essai tirage repetition repeat rep seed graine iteration trial "

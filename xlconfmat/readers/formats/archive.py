@@ -27,6 +27,7 @@ _MAX_TEXT_BYTES = 400_000_000
 _LONG_TEXT = 500
 _SHARED_TEXTS = "xl/sharedstrings.xml"
 _STYLES = "xl/styles.xml"
+_LINKED_LAYERS = {"comments": cell_layers.notes, "drawing": cell_layers.text_boxes}
 
 _REFERENCE = re.compile(r"(.+)!\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})(?::\$?([A-Z]{1,3}))?")
 _COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})""")
@@ -150,8 +151,9 @@ class Archive:
         links = f"{folder}/_rels/{name}.rels"
         for link in ElementTree.fromstring(self._read(links)) if links in self._names else ():
             part = _linked_part(folder, link.get("Target", "").lower())
-            if link.get("Type", "").endswith("/comments") and part in self._names:
-                yield from cell_layers.notes(self._read(part))
+            read = _LINKED_LAYERS.get(link.get("Type", "").rpartition("/")[2])
+            if read and part in self._names:
+                yield from read(self._read(part))
 
     @cached_property
     def _styles(self) -> bytes:

@@ -43,6 +43,14 @@ def notes(comments_xml: bytes) -> Iterator[Layer]:
     return _by_column("note", found)
 
 
+def text_boxes(drawing_xml: bytes) -> Iterator[Layer]:
+    """Each as a note above the first row, since it belongs to none."""
+    for box in ElementTree.fromstring(drawing_xml).iterfind(".//{*}txBody"):
+        lines = ("".join(line.itertext()) for line in box.iterfind("{*}p"))
+        if text := " ".join(" ".join(lines)[:_LONGEST_NOTE].split()):
+            yield Layer("note", 0, {0: text})
+
+
 def _by_column(
     kind: Literal["format", "note"], cells: Iterable[tuple[str, str | bytes, str]]
 ) -> Iterator[Layer]:

@@ -37,7 +37,7 @@ from xlconfmat.readers.vocabulary import names_results
 EXCEPTIONS = 0.25
 # Fewer rows than this share cannot move a figure by a point.
 FEW_ROWS = 0.01
-_MOST_COLUMNS = 60
+_FIRST_COLUMNS, _MOST_CELLS = 60, 300_000
 _MOST_STATUSES = 12
 _LAST_ROWS = 200
 _LONGEST_TYPED, _START = 40, 20
@@ -74,13 +74,18 @@ class CaseRows:
         # A column that marks some failures may hold the evidence of others.
         idle = (SHOW, BY, RUN, FAILED_IF)
         used = {slot.place for slot in self.selection.slots if slot.role not in idle}
-        columns = self.table.columns[:_MOST_COLUMNS]
+        columns = self._looked_at
         return [one for one in columns if one.index not in used and one not in self.side_lists]
+
+    @property
+    def _looked_at(self) -> Sequence[SourceColumn]:
+        """Jira exports hundreds of columns, with the comments last."""
+        return self.table.columns[: max(_FIRST_COLUMNS, _MOST_CELLS // (len(self) or 1))]
 
     @cached_property
     def side_lists(self) -> list[SourceColumn]:
         """The short columns beside the table, such as a summary. Their rows are not the cases'."""
-        apart = filter(self.table.stands_apart, self.table.columns[:_MOST_COLUMNS])
+        apart = filter(self.table.stands_apart, self._looked_at)
         return [one for one in apart if _is_short(one) and one not in self.selection.used]
 
     def of_each_model(self) -> list["CaseRows"]:
@@ -147,7 +152,10 @@ class CaseRows:
         pairs = list(zip(self.truths, self.labels(self.selection.pred[0]), strict=True))
         if PRED in self.selection.free_text:
             return [bool(truth and answer and truth in answer) for truth, answer in pairs]
-        usual: dict[str | None, str | None] = {}
+        # A class that the model names is coded alike on both sides, however seldom it is found.
+        usual = {truth: answer for truth, answer in set(pairs) if truth == answer}
+        if len(usual) < len(set(self.truths) - {None}):
+            usual.clear()
         for (truth, answer), _ in Counter(pairs).most_common():
             usual.setdefault(truth, answer)
         return [answer == usual[truth] for truth, answer in pairs]

@@ -41,9 +41,9 @@ def mark_doubts(successes: Successes) -> Iterator[Doubt]:
             continue
         tally = _tally(successes, sorting.kinds)
         telling = _telling_kinds(rows, sorting, tally)
-        kinds = _odd_kinds(rows, sorting, tally) | (
-            set() if _is_routine(telling, tally) else telling
-        )
+        kinds = _odd_kinds(rows, sorting, tally)
+        if not _is_routine(telling, tally):
+            kinds |= telling
         places = tuple(sorted(at for kind in kinds for at in tally.right[kind]))
         # A status, a colour and a remark often mark the same rows.
         if successes.can_matter(places) and places not in seen:
@@ -148,9 +148,8 @@ def _exceptions(sorting: Sorting, tally: _Tally) -> set[Hashable]:
         # A model that is told to try again may still be wrong.
         is_odd = share < EXCEPTIONS or tally.wrong[usual] == mistakes
     elif tally.wrong[usual] == mistakes:
-        is_odd = not mistakes or (1 - share) ** mistakes < _usual_chance(
-            sorting, usual, len(others)
-        )
+        chance = (1 - share) ** mistakes
+        is_odd = not mistakes or chance < _usual_chance(sorting, usual, len(others))
     else:
         marked = mistakes - tally.wrong[usual]
         is_odd = marked >= (1 - EXCEPTIONS) * mistakes and share**marked < _UNLIKELY**2

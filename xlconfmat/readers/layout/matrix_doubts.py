@@ -13,17 +13,18 @@ from xlconfmat.readers.layout.remarks import (
     Figures,
     Pairs,
     as_remarks,
-    counts_other_cases,
     doubts_of,
     says_more,
+    states_other_figures,
 )
-from xlconfmat.readers.table import Cells
+from xlconfmat.readers.table import WINDOW, Cells, RawRows, filled_cells
 
 # A percent sign with no figure before it is a unit, unlike that of "Accuracy: 85 %".
 _SHARES = re.compile(r"(?<![\d\s])\s*%|pourcent|percent|normali[sz]")
 _LONGEST_CAPTION = 200
 # Against chance giving all the counts a common factor.
 _ODDS = 50
+_SHORTEST_LIST = 8
 
 
 def share_doubts(titles: Texts, counts: Pairs) -> Iterator[Doubt]:
@@ -61,6 +62,18 @@ def margin_doubts(unexplained: Sequence[str]) -> Iterator[Doubt]:
         yield Doubt(message, assuming("doubts.as_four_counts", "complete"), ())
 
 
+def list_doubts(sheets: Sequence[RawRows]) -> Iterator[Doubt]:
+    """A matrix cannot show its runs or its groups, but a list on another sheet may."""
+    lists = [
+        sheet.sheet or ""
+        for sheet in sheets
+        if sum(len(filled_cells(cells)) > 2 for cells in sheet.rows[:WINDOW]) >= _SHORTEST_LIST
+    ]
+    if lists:
+        message = Message("doubts.matrix_beside_list", sheets=listed(lists))
+        yield Doubt(message, assuming("doubts.as_four_counts", "complete"), (), is_faint=True)
+
+
 def matrix_remark_doubts(cells: Texts, others: Sequence[Cells], counts: Pairs) -> Iterator[Doubt]:
     """`cells` are those around the counts, and `others` the rows of the file's other sheets."""
     remarks = as_remarks([*(list(row.values()) for row in cells.values()), *others])
@@ -72,5 +85,5 @@ def matrix_remark_doubts(cells: Texts, others: Sequence[Cells], counts: Pairs) -
         for column, text in row.items()
         if not text.isdecimal() and (count := cells.get(line + 1, {}).get(column, "")).isdecimal()
     )
-    counting = [one for one in (*remarks, *captioned) if counts_other_cases(one, figures)]
+    counting = [one for one in (*remarks, *captioned) if states_other_figures(one, figures)]
     return doubts_of([*counting, *(one for one in remarks if says_more(one, figures))])

@@ -46,7 +46,7 @@ def missing_doubts(rows: CaseRows) -> Iterator[Doubt]:
         found += [_other_ids(column, ids, around), _skipped_numbers(column, ids)]
     found.append(_grouped_mistakes(rows))
     if around:
-        found.append(_other_truths(rows, around))
+        found += [_other_truths(rows, around), _other_mistakes(rows, around)]
     for message in filter(None, found):
         yield Doubt(message, assuming("doubts.as_complete", "complete"), (), is_faint=True)
 
@@ -93,6 +93,20 @@ def _other_truths(rows: CaseRows, around: Sequence[Cells]) -> Message | None:
     if len(set(lacking)) <= 2 * len(classes) or not any(one.holds_sentences for one in naming):
         return None
     return Message("doubts.other_truths", count=len(lacking), example=Label(lacking[0]))
+
+
+def _other_mistakes(rows: CaseRows, around: Sequence[Cells]) -> Message | None:
+    """A list of defects that each name two classes, and that outnumber the table's mistakes."""
+    classes = {
+        one for one in set(rows.truths or ()) if one and len(one) > 2 and not one.isdecimal()
+    }
+    texts = (" | ".join(filled_cells(cells).values()) for cells in around)
+    defects = [text for text in texts if sum(map(label_key(text).__contains__, classes)) == 2]
+    mistakes = (rows.went_well or []).count(False)
+    if len(defects) <= max(mistakes + 1, len(classes) + _FEWEST_IDS):
+        return None
+    example = Label(defects[-1][:_LONGEST_EXAMPLE])
+    return Message("doubts.other_truths", count=len(defects) - mistakes, example=example)
 
 
 def _other_ids(column: SourceColumn, ids: set[str], around: Sequence[Cells]) -> Message | None:

@@ -62,26 +62,27 @@ def fare_differently(parts: Sequence[Any], outcomes: Sequence[Outcome]) -> bool:
 
 
 def fares_far_better(own: Outcomes, others: Outcomes) -> bool:
-    """Whether some rows have at most half of the mistakes that the others would let one expect.
-
-    That is worked out class by class, since they may only hold the classes that are easy. Rows with
-    no answer are left out: they already count against the model, whatever sets them apart.
-    """
-    own, others = (
-        Counter({one: count for one, count in side.items() if one.truth and one.answer})
-        for side in (own, others)
-    )
-    sizes: Counter[str | None] = Counter()
-    mistakes: Counter[str | None] = Counter()
-    for outcome, count in others.items():
-        sizes[outcome.truth] += count
-        mistakes[outcome.truth] += count * (not outcome.went_well)
-    expected = sum(
-        count * mistakes[one.truth] / (sizes[one.truth] + 1) for one, count in own.items()
-    )
-    made = own.total() - _successes(own)
+    """Whether some rows have at most half of the mistakes that the others would let one expect."""
+    own, others = _answered(own), _answered(others)
+    made, expected = own.total() - _successes(own), expected_mistakes(own, others)
     is_flawless = made == 0 and expected > _HARDLY_EVER_NONE
     return is_flawless or (_FAR_FEWER * made < expected and differ_clearly([own, others]))
+
+
+def expected_mistakes(own: Outcomes, others: Outcomes) -> float:
+    """Class by class, since some rows may only hold the classes that are easy."""
+    sizes: Counter[str | None] = Counter()
+    mistakes: Counter[str | None] = Counter()
+    for outcome, count in _answered(others).items():
+        sizes[outcome.truth] += count
+        mistakes[outcome.truth] += count * (not outcome.went_well)
+    rates = {truth: mistakes[truth] / (size + 1) for truth, size in sizes.items()}
+    return sum(count * rates.get(one.truth, 0) for one, count in _answered(own).items())
+
+
+def _answered(outcomes: Outcomes) -> Outcomes:
+    """Rows with no answer already count against the model, whatever sets them apart."""
+    return Counter({one: count for one, count in outcomes.items() if one.truth and one.answer})
 
 
 def _successes(outcomes: Outcomes) -> int:

@@ -2,22 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from math import isfinite
 
 from xlconfmat.core.cases.labels import as_text, label_key
 from xlconfmat.core.cases.recoding import has_passed
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt
+from xlconfmat.readers.cell_values import id_texts
+from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows
 from xlconfmat.readers.layout.remarks import (
     Figures,
     admits_handling,
     as_remarks,
-    counts_other_cases,
     doubts_of,
     says_more,
+    states_other_figures,
 )
 from xlconfmat.readers.layout.shapes import form
+from xlconfmat.readers.table import Cells, filled_cells
 
 _MOST_VALUES, _LONGEST_SETTING = 50, 12
 
@@ -26,7 +30,7 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
     """`rows` are all those of the table, whichever the user keeps."""
     if rows.table.stored_rules:
         return
-    remarks = [*as_remarks(rows.surroundings), *_headings(rows)]
+    remarks = [*as_remarks(_not_on_mistakes(rows)), *_headings(rows)]
     found = [one for one in (*_names(rows), *_constants(rows)) if admits_handling(one)]
     if remarks or rows.side_lists:
         figures = _figures(rows)
@@ -34,12 +38,24 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
         lists = (f"{one.name} | {sum(map(bool, rows.cells(one)))}" for one in rows.side_lists)
         counting = (*remarks, *(one for one in lists if one.count(" ") > 2))
         if rows.outcomes and not (rows.table.is_partial or rows.selection.count):
-            found += [one for one in counting if counts_other_cases(one, figures)]
+            found += [one for one in counting if states_other_figures(one, figures)]
         # A sentence beside its class is an example, and `missing_doubts` counts those.
         classes = set(rows.truths or ())
         prose = (one for one in remarks if label_key(one.rpartition(" | ")[2]) not in classes)
         found += [one for one in prose if says_more(one, figures)]
     yield from doubts_of(found)
+
+
+def _not_on_mistakes(rows: CaseRows) -> list[Cells]:
+    """The surroundings, less what is said of one mistake, such as a row in a list of defects."""
+    around, went_well = rows.surroundings, rows.went_well or []
+    if not (around and went_well):
+        return around
+    names = filter(None, [rows.selection.id, *filter(is_unique, rows.spare)])
+    cases = (zip(id_texts(rows.cells(column)), went_well, strict=True) for column in names)
+    failed = {case for case, is_right in chain.from_iterable(cases) if case and not is_right}
+    # A caption and its number may name a case by chance.
+    return [one for one in around if len(filled_cells(one)) < 3 or failed.isdisjoint(id_texts(one))]
 
 
 def _headings(rows: CaseRows) -> Iterator[str]:

@@ -67,12 +67,18 @@ _THE_TEST = _any_of(r"modele?\b|ia\b|outil|classe|class\b|label|predi[ct]|repons
 def tells_of_handling(text: str) -> bool:
     """Whether it says that cases were changed, repeated, known to the model, faked or left out."""
     said = _plain_words(text)
-    if _ELSE.search(said) and not _THE_TEST.search(said):
+    if _ELSE.search(said) and not (_THE_TEST.search(said) or _BY_HAND.search(said)):
         return False
     if any(one.search(said) for one in (_CHANGED, _REPEATED, _KNOWN, _FAKED, _LEFT_OUT)):
         return True
     # That is how most truths are written.
     return bool(_BY_HAND.search(said)) and not speaks_of_labelling(said)
+
+
+def says_known(text: str) -> bool:
+    """Whether it says that the model learnt from something, or was not the one to answer."""
+    said = _plain_words(text)
+    return bool(_KNOWN.search(said) or _FAKED.search(said))
 
 
 def belies_a_success(text: str, classes: Iterable[str]) -> bool:

@@ -1,7 +1,7 @@
 """What a title, a footer or a summary says, and whether the table accounts for it.
 
-A program cannot understand a sentence. So the words listed here mostly excuse a remark: one that
-is missing costs a question, and never a false acceptance.
+A program cannot understand a remark. So a sentence, a count or a rate is doubted unless something
+excuses it, and an excuse that is missing here costs a question and not a false acceptance.
 """
 
 import hashlib
@@ -10,13 +10,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from xlconfmat.core.cases.labels import plain
 from xlconfmat.core.messages import Listing, Message, Quotation
 from xlconfmat.core.questions import Doubt, assuming
-from xlconfmat.readers.layout.remark_words import tells_of_handling
+from xlconfmat.readers.layout.remark_words import says_known, tells_of_handling
 from xlconfmat.readers.table import Cells, filled_cells
+from xlconfmat.readers.vocabulary import is_total
 
 Subject = Literal["cases", "mistakes", "unanswered"]
 Pairs = Mapping[tuple[str | None, str | None], int]
@@ -60,9 +62,21 @@ _DENIAL = re.compile(
 _EXCEPTION = re.compile(r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides)\b")
 _SETTING = re.compile(
     r"\b(?:seed|graine|random state|max\w*|min|limite?|timeout|version|build|sprint|page|port|batch"
-    r"|shots?|top [kp]|objectif|target|seuil|threshold|id|numero|lot|semaine|week|duree|duration"
+    r"|shots?|top [kp]|objectif|target|seuil|threshold|id|numero|semaine|week|duree|duration"
     r"|(?:n|size|nb) train\w*|train\w* (?:size|rows|samples)|tokens|workers|concurrency)\b"
-    r"|\b(?:size|per page|rank|alpha|vitesse|speed)\b"
+    r"|\b(?:(?<!test )(?<!set )(?<!sample )size|per page|rank|alpha|vitesse|speed)\b"
+)
+_PERCENT, _ROUNDING = re.compile(r"(?<![\d.,])(\d{1,3}(?:[.,]\d+)?) ?%"), 0.51
+_AIM_OR_METRIC = re.compile(
+    r"\b(?:objectif|cible|target|goal|critere|criterion|exige|requi|attendu|minimum|seuil|threshold"
+    r"|confian|confiden|interval|f ?1|f score|kappa|auc|macro|specifici|precedent|previous)"
+)
+_SUCCESS_RATE = re.compile(
+    r"(?:taux d\S* ?(?:succes|reussite|echec|erreur)|exactitude|accuracy|(?:pass|success|error) rate)\W*\d"
+)
+# A filter, as a query language writes it.
+_CONDITION = re.compile(
+    r"(?<![\w-])(?:confi|prob|margin|stat|result)\w*\"? ?(?:[<>]=?|!?=|in \(|not in)"
 )
 _TRAINED_ON = re.compile(r"\b(?:entraine|trained)[a-z ]* (?:sur|on) \d{4,} [a-z]+(?:$| distinct)")
 _REASSURING = re.compile(
@@ -100,15 +114,28 @@ class Figures:
         return sum(count for (_, answer), count in self.pairs.items() if not answer)
 
     @cached_property
-    def all(self) -> set[int]:
+    def _sums(self) -> Counter[object]:
         sums: Counter[object] = Counter()
         for (truth, answer), count in self.pairs.items():
             for part in ("all", ("truth", truth), ("answer", answer)):
                 sums[part] += count
                 sums[part, truth == answer] += count
+        return sums
+
+    @cached_property
+    def rates(self) -> set[float]:
+        """Accuracy, each class's share, recall and precision, and their complements."""
+        sums = self._sums
+        parts = [part for part in list(sums) if (part, True) in sums or (part, False) in sums]
+        rates = {sums[part, True] / (sums[part] or 1) for part in parts}
+        rates |= {sums[part] / (self.size or 1) for part in parts}
+        return rates | {1 - rate for rate in rates}
+
+    @cached_property
+    def all(self) -> set[int]:
         classes = len({truth for truth, _ in self.pairs})
         accuracy = round(100 * (1 - self.mistakes / (self.size or 1)))
-        return {*self.pairs.values(), *sums.values(), *self.others, classes, accuracy}
+        return {*self.pairs.values(), *self._sums.values(), *self.others, classes, accuracy}
 
 
 class _StatedCount(NamedTuple):
@@ -144,11 +171,45 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
             continue
         sentences = (text for texts in group for text in texts if text.count(" ") > 2)
         phrases = {_DIGITS.sub("0", text): text for text in sentences}
-        remarks += phrases.values() if 2 * len(phrases) <= len(group) else ()
-    return remarks[:_MOST_READ]
+        are_few = len(phrases) <= max(_MOST_SHOWN, len(group) / 2)
+        remarks += phrases.values() if are_few else ()
+        remarks += islice((" | ".join(one) for one in group if says_known(" ".join(one[1:]))), 1)
+    return [*_failure_totals(rows), *remarks][:_MOST_READ]
 
 
-def counts_other_cases(remark: str, figures: Figures) -> bool:
+def _failure_totals(rows: Sequence[Cells]) -> Iterator[str]:
+    """The sum of the numbers under each heading such as "No answer", as in a daily log."""
+    headings: dict[int, str] = {}
+    totals: Counter[str] = Counter()
+    for row in map(filled_cells, rows):
+        for place, text in () if any(map(is_total, row.values())) else row.items():
+            if not _COUNT.fullmatch(text):
+                headings[place] = text
+            elif _SUBJECTS["unanswered"].search(_plain(heading := headings.get(place, ""))):
+                totals[heading] += int(text)
+    return (f"{heading} | {total}" for heading, total in totals.items())
+
+
+def _states_another_rate(remark: str, figures: Figures) -> bool:
+    """Such as "Coverage: 80 %", or the share of a class in production."""
+    text = _plain(remark)
+    if _AIM_OR_METRIC.search(text):
+        return False
+    is_overall = _SUCCESS_RATE.match(text) and len(_PERCENT.findall(text)) == 1
+    errors = figures.mistakes / (figures.size or 1)
+    known = (errors, 1 - errors) if is_overall else figures.rates
+    for found in _PERCENT.finditer(text):
+        rate = float(found[1].replace(",", "."))
+        if all(abs(rate - 100 * own) > _ROUNDING for own in known):
+            return True
+    return False
+
+
+def states_other_figures(remark: str, figures: Figures) -> bool:
+    return _counts_other_cases(remark, figures) or _states_another_rate(remark, figures)
+
+
+def _counts_other_cases(remark: str, figures: Figures) -> bool:
     """Such as "200 tickets" above 170 rows, or "30 had no answer" where every row has one."""
     text = _plain(remark)
     captioned = _CAPTIONED_NUMBER.fullmatch(text)
@@ -178,7 +239,8 @@ def says_more(remark: str, figures: Figures) -> bool:
         if not (restates or _REASSURING.search(clause)):
             prose.append(clause)
     is_long = len(re.findall(r"[a-z]{3,}", " ".join(prose))) > _LONGEST_HEADING
-    return is_long or any(map(_is_sentence, prose)) or admits_handling(remark)
+    is_filter = bool(_CONDITION.search(_plain(remark)))
+    return is_long or is_filter or any(map(_is_sentence, prose)) or admits_handling(remark)
 
 
 def _is_sentence(clause: str) -> bool:

@@ -6,6 +6,7 @@ from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.layout.breakdown_doubts import breakdown_doubts
 from xlconfmat.readers.layout.cell_doubts import cell_doubts
 from xlconfmat.readers.layout.evidence import CaseRows
+from xlconfmat.readers.layout.feature_doubts import feature_doubts
 from xlconfmat.readers.layout.link_doubts import link_doubts, repeating_columns
 from xlconfmat.readers.layout.mark_doubts import mark_doubts
 from xlconfmat.readers.layout.missing_doubts import missing_doubts
@@ -41,6 +42,7 @@ def row_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
         yield from success_doubts(successes, options)
         yield from mark_doubts(successes)
         yield from default_answers(model)
+        yield from feature_doubts(successes)
 
 
 def file_doubts(every_row: CaseRows) -> Iterator[Doubt]:

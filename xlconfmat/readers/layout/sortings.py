@@ -18,7 +18,6 @@ from xlconfmat.core.numbers import parse_number
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows, is_date
-from xlconfmat.readers.layout.remark_words import belies_a_success
 from xlconfmat.readers.layout.shapes import form, outline
 from xlconfmat.readers.table import Cells, SourceColumn, filled_cells
 from xlconfmat.readers.vocabulary import names_a_case, names_comments
@@ -74,13 +73,9 @@ def _by_value(rows: CaseRows, column: SourceColumn) -> Sorting:
     phrases = {text: _DIGITS.sub("0", text[:_LONGEST_COMPARED]) for text in values}
     is_stock = _ROWS_FOR_A_KIND * len(set(phrases.values())) <= len(texts)
     is_remark = 2 * texts.count(None) > len(texts) or names_comments(column.name)
-    ids = id_texts(rows.cells(rows.selection.id)) if rows.selection.id else [None] * len(texts)
     if 2 * sum(text.startswith('[{"role"') for text in column.samples) > len(column.samples):
         return Sorting(column, "turns", texts, [text and text.count('{"role"') for text in texts])
-    kinds = [
-        text and (phrases[text] if is_stock or is_remark else _build(text), _holds(text, case))
-        for text, case in zip(texts, ids, strict=True)
-    ]
+    kinds = [text and (phrases[text] if is_stock or is_remark else _build(text)) for text in texts]
     return Sorting(column, "value", texts, kinds, is_remark or (is_stock and not column.varied))
 
 
@@ -93,16 +88,11 @@ def _side_of_a_gap(values: set[str]) -> Callable[[str | None], Hashable]:
 
 
 def _build(text: str) -> Hashable:
-    """The length and the tone of a list, such as an agent's steps, or the outline of a name."""
+    """The length of a list, such as an agent's steps, or the outline of a name."""
     if text.startswith("["):
         with suppress(ValueError, RecursionError):
-            return len(json.loads(text)), belies_a_success(text, ())
+            return len(json.loads(text))
     return "words" if " " in text else outline(text)
-
-
-def _holds(text: str, case: str | None) -> bool:
-    """Whether it names its own case, as a list of the examples in a prompt may."""
-    return bool(case and case in text and not case.isdecimal() and case in _BETWEEN_IDS.split(text))
 
 
 def _by_layer(rows: CaseRows) -> Iterator[Sorting]:

@@ -1,7 +1,6 @@
-"""Right answers that the model's own output belies: its raw text, its scores or its prompt."""
+"""Right answers that the model's own output belies: its raw text, or its scores."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 
@@ -10,11 +9,10 @@ from xlconfmat.core.messages import Label, Message, Number
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt, Reading, assuming
 from xlconfmat.readers.layout.comparing import holds_raw_answers
-from xlconfmat.readers.layout.evidence import CaseRows
-from xlconfmat.readers.layout.outcomes import Outcomes, fares_far_better
-from xlconfmat.readers.layout.successes import Successes, as_ordinary
+from xlconfmat.readers.layout.remarks import as_remarks
+from xlconfmat.readers.layout.successes import Successes
 from xlconfmat.readers.options import ReadOptions
-from xlconfmat.readers.table import SourceColumn, filled_cells
+from xlconfmat.readers.table import SourceColumn
 from xlconfmat.readers.vocabulary import (
     names_a_score,
 )
@@ -31,10 +29,9 @@ def success_doubts(successes: Successes, options: ReadOptions) -> Iterator[Doubt
         return
     for column in rows.spare:
         yield from _against_the_raw_text(successes, column)
-        yield from _given_away(rows, column)
     yield from _against_the_scores(successes)
-    for cells in () if options.abstain_below else rows.table.title_rows:
-        yield from _under_a_threshold(successes, " ".join(filled_cells(cells).values()))
+    for remark in () if options.abstain_below else as_remarks(rows.surroundings):
+        yield from _under_a_threshold(successes, remark)
 
 
 def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
@@ -97,29 +94,6 @@ def _against_the_scores(successes: Successes) -> Iterator[Doubt]:
     if rows.are_several(len(places)) and all(is_right[at] for at in places):
         message = Message("doubts.against_scores", count=len(places))
         yield successes.doubt(message, places, "(scores)")
-
-
-def _given_away(rows: CaseRows, column: SourceColumn) -> Iterator[Doubt]:
-    """Some prompts hold their label, as in "Category: billing", and those go far better.
-
-    The rows are parted by their answer, so a raw reply that states it parts off its mistakes too.
-    """
-    if not (column.holds_sentences and rows.outcomes):
-        return
-    # A list of the classes to choose from gives none away.
-    first = [label_key(text) for text in column.samples[:_MOST_CLASSES]]
-    answers = {one.answer for one in set(rows.outcomes) if one.answer}
-    telling = {one for one in answers if not all(f": {one}" in text for text in first)}
-    sides: dict[bool, Outcomes] = {True: Counter(), False: Counter()}
-    places = []
-    for at, (text, outcome) in enumerate(zip(rows.labels(column), rows.outcomes, strict=True)):
-        is_stated = bool(text and outcome.answer in telling and f": {outcome.answer}" in text)
-        sides[is_stated][outcome] += 1
-        if is_stated:
-            places.append(at)
-    if places and fares_far_better(sides[True], sides[False]):
-        message = Message("doubts.given_away", column=Label(column.title), count=len(places))
-        yield Doubt(message, as_ordinary(column.title), (), rows.excerpt(places[:3]), is_faint=True)
 
 
 def _under_a_threshold(successes: Successes, title: str) -> Iterator[Doubt]:

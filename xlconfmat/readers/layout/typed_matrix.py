@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from xlconfmat.core.cases.labels import LabelRules, label_key, opposite
+from xlconfmat.core.cases.roles import PRED
 from xlconfmat.core.cases.table import CaseTable
 from xlconfmat.core.messages import InputError, Label, Message, listed
 from xlconfmat.core.metrics.matrix import Layout
 from xlconfmat.core.questions import Question, Reading
 from xlconfmat.readers.layout.matrix_axes import POSITIVE
 from xlconfmat.readers.layout.matrix_doubts import (
+    list_doubts,
     margin_doubts,
     matrix_remark_doubts,
     multiple_doubts,
@@ -20,7 +23,6 @@ from xlconfmat.readers.layout.matrix_margins import classes_of, is_no_answer
 from xlconfmat.readers.layout.matrix_search import Block, cells_of, count_at, find_matrices
 from xlconfmat.readers.layout.matrix_titles import named_cells, stated_layout
 from xlconfmat.readers.layout.named_counts import CountName, Texts, find_four_counts, is_french
-from xlconfmat.readers.layout.remarks import Pairs
 from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.references import which_table
 from xlconfmat.readers.table import FIRST_ROWS, Cells, RawRows, SourceColumn
@@ -91,12 +93,27 @@ def read_matrix(
     matrix: Block | FourCounts, options: ReadOptions, sheets: Sequence[RawRows] = ()
 ) -> CaseTable:
     """The file's other `sheets` may hold remarks on it."""
-    others = [cells for one in sheets if one is not matrix.grid for cells in one.rows[:FIRST_ROWS]]
-    layers = matrix.grid.layers() if options.has_criteria else ()
-    others += [[text] for one in layers if one.kind == "note" for text in one.texts.values()]
-    others.append([matrix.grid.sheet or ""])
     if isinstance(matrix, FourCounts):
-        return _read_four_counts(matrix, options, others)
+        cases, remarks = _read_four_counts(matrix, options), matrix.remarks
+    else:
+        cases, remarks = _read_block(matrix, options), _around(matrix)
+    if not options.has_criteria:
+        return cases
+    rest = [one for one in sheets if one is not matrix.grid]
+    others: list[Cells] = [cells for one in rest for cells in one.rows[:FIRST_ROWS]]
+    notes = (one.texts.values() for one in matrix.grid.layers() if one.kind == "note")
+    others += ([text] for text in chain(*notes, [matrix.grid.sheet or ""]))
+    pairs = zip(cases.truths, cases.records.one(PRED), strict=True)
+    counts = dict(zip(pairs, cases.counts, strict=True))
+    doubts = (
+        *matrix_remark_doubts(remarks, others, counts),
+        *multiple_doubts(counts),
+        *list_doubts(rest),
+    )
+    return replace(cases, doubts=(*cases.doubts, *doubts))
+
+
+def _read_block(matrix: Block, options: ReadOptions) -> CaseTable:
     top, left, left_out, unexplained = classes_of(matrix)
     for labels in (top, left):
         _refuse_repeated_label(list(labels.values()), options.case_sensitive)
@@ -121,19 +138,16 @@ def read_matrix(
         notes.append(Message("matrices.not_classes", count=len(left_out), labels=listed(left_out)))
     positive = _positive(matrix, written)
     rules = LabelRules(positive=positive) if positive else None
-    own_lines = {matrix.header, *matrix.left.labels}
-    last = max(matrix.top.labels)
-    remarks = {
-        line: {at: text for at, text in row.items() if line not in own_lines or at > last}
-        for line, row in matrix.cells.items()
-    }
-    doubts = (
-        *share_doubts(_titles(matrix), counts),
-        *margin_doubts(unexplained),
-        *matrix_remark_doubts(remarks, others, counts),
-        *multiple_doubts(counts),
-    )
+    doubts = (*share_doubts(_titles(matrix), counts), *margin_doubts(unexplained))
     return replace(CaseTable.counted(counts), notes=tuple(notes), stored_rules=rules, doubts=doubts)
+
+
+def _around(block: Block) -> Texts:
+    own_lines, last = {block.header, *block.left.labels}, max(block.top.labels)
+    return {
+        line: {at: text for at, text in row.items() if line not in own_lines or at > last}
+        for line, row in block.cells.items()
+    }
 
 
 def _titles(block: Block) -> Texts:
@@ -183,9 +197,7 @@ def _four_counts(grid: RawRows) -> FourCounts | None:
     return FourCounts(grid, counts, classes, range(min(lines), max(lines) + 1), remarks)
 
 
-def _read_four_counts(
-    found: FourCounts, options: ReadOptions, others: Sequence[Cells]
-) -> CaseTable:
+def _read_four_counts(found: FourCounts, options: ReadOptions) -> CaseTable:
     if options.classes and len(options.classes) != 2:
         raise InputError(Message("matrices.two_classes"))
     yes, no = options.classes or found.classes
@@ -194,9 +206,7 @@ def _read_four_counts(
         yes, no = options.positive, yes if options.classes else opposite(options.positive) or no
     pairs: dict[CountName, tuple[str, str]]
     pairs = {"tp": (yes, yes), "fp": (no, yes), "fn": (yes, no), "tn": (no, no)}
-    by_pair: Pairs = {pair: found.counts[name] for name, pair in pairs.items()}
-    doubts = (*matrix_remark_doubts(found.remarks, others, by_pair), *multiple_doubts(by_pair))
-    cases = CaseTable.counted(by_pair)
+    cases = CaseTable.counted({pair: found.counts[name] for name, pair in pairs.items()})
     counts = {str(name): count for name, count in found.counts.items()}
     note = Message("matrices.four_counts", positive=Label(yes), **counts)
-    return replace(cases, notes=(note,), stored_rules=LabelRules(positive=yes), doubts=doubts)
+    return replace(cases, notes=(note,), stored_rules=LabelRules(positive=yes))

@@ -10,7 +10,7 @@ from xlconfmat.core.messages import Label
 from xlconfmat.core.notes import MISSING_VALUES
 from xlconfmat.excel.own_workbook.live.counting import Counts
 from xlconfmat.excel.own_workbook.live.extent import Column
-from xlconfmat.readers.layout.link_doubts import SHORTEST_REPLAY
+from xlconfmat.readers.layout.replay_doubts import SHORTEST_REPLAY
 from xlconfmat.writers.workbook.formulas.cells import Formula, first_of, operand
 
 # A new class that is a figure, as a sum is, passes for one until it has this many cases.

@@ -1,0 +1,135 @@
+"""Rows that go far better, and that share a period or something in their texts.
+
+No option selects such rows, so the results must be far clearer than for a column's values.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+from xlconfmat.core.cases.labels import as_text
+from xlconfmat.core.messages import Label, Message, Rate
+from xlconfmat.core.questions import Doubt
+from xlconfmat.readers.layout.comparing import is_unique
+from xlconfmat.readers.layout.evidence import CaseRows, is_date
+from xlconfmat.readers.layout.outcomes import (
+    expected_mistakes,
+    fares_far_better,
+    outcomes_by,
+    share_right,
+)
+from xlconfmat.readers.layout.successes import Successes
+from xlconfmat.readers.table import WINDOW, SourceColumn
+from xlconfmat.readers.vocabulary import names_comments
+
+_PERIODS = 5
+# Any text has easy words. Rows that share one must avoid all of this many likely mistakes.
+_MANY_MISTAKES = 10
+_FREQUENT, _MOST_WORDS, _LONGEST_READ, _SHORTEST_QUOTED = 0.2, 5, 5_000, 4
+_WORD = re.compile(r"[^\W_]+(?:\.\d+)?|[\[#<]")
+_DAY_FIRST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b.*", re.S)
+
+
+class _Feature(NamedTuple):
+    description: Message
+    # Whether each row has it.
+    holds: Sequence[bool]
+    is_common_in_sound_files: bool = False
+
+
+def feature_doubts(successes: Successes) -> Iterator[Doubt]:
+    """At most one for each column."""
+    rows = successes.rows
+    if not successes.mistakes or rows.selection.count:
+        return
+    for column in rows.spare:
+        for feature in _features(successes, column):
+            if doubt := _far_better(successes, column, feature):
+                yield doubt
+                break
+
+
+def _far_better(successes: Successes, column: SourceColumn, feature: _Feature) -> Doubt | None:
+    rows = successes.rows
+    own, others = outcomes_by(feature.holds, rows.outcomes, [True, False]).values()
+    # Whatever marks the mistakes leaves the other rows with none.
+    if share_right(others) < 0.5 or not fares_far_better(own, others):
+        return None
+    is_flawless = share_right(own) == 1 and expected_mistakes(own, others) > _MANY_MISTAKES
+    if feature.is_common_in_sound_files and not is_flawless:
+        return None
+    rates = {"own": Rate(share_right(own)), "rest": Rate(share_right(others))}
+    message = Message("doubts.far_better", part=feature.description, scope=rows.scope, **rates)
+    return successes.doubt(message, [at for at in successes.places if feature.holds[at]], column)
+
+
+def _features(successes: Successes, column: SourceColumn) -> Iterator[_Feature]:
+    if len(column.samples) < 2 or names_comments(column.name):
+        return
+    if is_date(column.samples[0]):
+        yield from _periods(successes.rows, column)
+    elif column.holds_sentences:
+        texts = [(text or "")[:_LONGEST_READ] for text in successes.rows.labels(column)]
+        yield from _given_away(successes.rows, column, texts)
+        yield from _frequent_words(successes, column, texts)
+
+
+def _periods(rows: CaseRows, column: SourceColumn) -> Iterator[_Feature]:
+    """Older rows may be an earlier version's or known to the model, and newer ones unchecked."""
+    texts = [as_text(cell) or "" for cell in rows.cells(column)]
+    moments = {text: _in_order(text) for text in set(texts)}
+    ordered = sorted(filter(None, texts), key=moments.__getitem__)
+    cuts = (ordered[len(ordered) * part // _PERIODS] for part in range(1, _PERIODS))
+    for cut in dict.fromkeys(cuts) if ordered else ():
+        names = {"column": Label(column.title), "date": Label(cut)}
+        is_earlier = [moments[text] < moments[cut] for text in texts]
+        yield _Feature(Message("doubts.is_earlier", **names), is_earlier)
+        yield _Feature(Message("doubts.is_later", **names), [not one for one in is_earlier])
+
+
+def _in_order(text: str) -> str:
+    """With the month first, this order is wrong, but the rows of each day still stay together."""
+    found = _DAY_FIRST.fullmatch(text)
+    return f"{found[3]}-{found[2]:0>2}-{found[1]:0>2}" if found else text
+
+
+def _given_away(rows: CaseRows, column: SourceColumn, texts: Sequence[str]) -> Iterator[_Feature]:
+    """A prompt may hold its label, or its own case among the examples."""
+    name = Label(column.title)
+    answers = [one.answer or "\0" for one in rows.outcomes]
+    # A list of the classes to choose from gives none away.
+    listed = {one for one in set(answers) if all(f": {one}" in text for text in texts[:WINDOW])}
+    pairs = list(zip(answers, texts, strict=True))
+    is_stated = [answer not in listed and f": {answer}" in text for answer, text in pairs]
+    yield _Feature(Message("doubts.states_label", column=name), is_stated)
+    is_named = [answer in text for answer, text in pairs]
+    yield _Feature(Message("doubts.states_label", column=name), is_named, True)
+    for other in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
+        if other != column and min(map(len, other.samples), default=0) >= _SHORTEST_QUOTED:
+            is_quoted = [
+                bool(own and own in text)
+                for own, text in zip(rows.labels(other), texts, strict=True)
+            ]
+            yield _Feature(
+                Message("doubts.quotes", column=name, other=Label(other.title)), is_quoted
+            )
+
+
+def _frequent_words(
+    successes: Successes, column: SourceColumn, texts: Sequence[str]
+) -> Iterator[_Feature]:
+    """Those of many right answers, and of no mistake."""
+    step = len(successes.places) // WINDOW + 1
+    sample = [set(_WORD.findall(texts[at])) for at in successes.places[::step]]
+    sizes = Counter(word for words in sample for word in sorted(words))
+    frequent = [word for word, size in sizes.most_common() if size >= _FREQUENT * len(sample)]
+    # A class that the model is never wrong to give is no feature of the texts.
+    classes = " ".join(filter(None, set(successes.rows.truths or ())))
+    frequent = [word for word in frequent if word not in _WORD.findall(classes)]
+    for at in successes.mistakes:
+        frequent = list(compress(frequent, (word not in texts[at] for word in frequent)))
+    for word in frequent[:_MOST_WORDS]:
+        part = Message("doubts.holds", column=Label(column.title), values=Label(word))
+        yield _Feature(part, [word in text for text in texts], True)
