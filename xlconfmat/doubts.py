@@ -59,7 +59,7 @@ def _with_those_settled_too(doubt: Doubt, found: Iterable[Doubt]) -> Doubt:
     alike = [doubt, *(one for one in found if doubt.assumption == one.assumption is not None)]
     rivals = list(doubt.rivals)
     for rival in (rival for one in alike for rival in one.rivals):
-        if all(rival.options != known.options for known in rivals):
+        if not any({*rival.remedy} <= {*known.remedy} for known in rivals):
             rivals.append(rival)
     messages = dict.fromkeys(one.message for one in alike)
     return replace(doubt, message=reduce(Sequel, messages), rivals=tuple(rivals))

@@ -185,10 +185,22 @@ def with_mentions(draw, rows):
     return [HEADER, *((case, truth, said(n, truth, a)) for n, (case, truth, a) in enumerate(rows))]
 
 
+def with_corrected_answers(draw, rows):
+    name, mark = draw.choice([("Remarque", "remis par Léa"), ("Essais", 2), ("note", "was wrong")])
+    return [(*HEADER, name), *((c, t, t, mark if t != a else "") for c, t, a in rows)]
+
+
+def without_the_failures(draw, rows):
+    remark = draw.choice(["Le reste est parti chez l'éditeur", "The others were too hard"])
+    kept = [row[1:] for row in rows if row[1] == row[2]]
+    return [HEADER[1:], *kept, (), (remark,)]
+
+
 HEADER = ("id", "expected", "predicted")
 TRAPS = [
     *(failures_last, truth_once_for_each_block, runs_under_an_unknown_name, id_on_the_first_run),
     *(with_a_better_model, with_a_copy_of_the_truth, counted, with_unknown_truths, with_mentions),
+    *(with_corrected_answers, without_the_failures),
 ]
 
 

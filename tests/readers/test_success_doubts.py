@@ -142,9 +142,8 @@ def test_a_list_of_unanswered_cases_at_the_side(run):
 def test_a_prompt_that_gives_its_label_away(run):
     plain = [(n, text, t, a) for n, text, t, a in cases(50, 4)]
     leaked = [(n, f"{text}. Category: {t}", t, t) for n, text, t, _ in cases(170, 4, first=51)]
-    assert (
-        code(asked(run, "id|prompt|expected|predicted", plain + leaked, least=85)) == "far_better"
-    )
+    ended = asked(run, "id|prompt|expected|predicted", plain + leaked, least=85)
+    assert "“prompt” names the label" in ended.json["question"]["message"]
 
 
 @pytest.mark.parametrize(("counts", "is_asked"), [((14, 12), True), ((83, 77), False)])

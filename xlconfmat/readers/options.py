@@ -84,6 +84,8 @@ class ReadOptions:
     positive: str | None = None
     classes: tuple[str, ...] = ()
     layout: Literal["truth-columns", "truth-rows"] | None = None
+    # Whether its last counts are those of all the cases of each class, answered or not.
+    matrix_sizes: bool = False
     # Whether the table has a header row; None works it out.
     header: bool | None = None
     # False keeps the names of a doubtful header, which may be a case, out of the result.

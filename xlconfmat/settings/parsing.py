@@ -60,6 +60,7 @@ def read_options(settings: Settings, keep_rows: bool, progress: Progress | None)
             or settings.population
             or settings.sampling_weight
         ),
+        matrix_sizes="sizes" in settings.assume,
         has_criteria=bool(settings.require or settings.require_per_group),
         free_text=settings.extracts or settings.extract_pattern is not None,
     )

@@ -10,13 +10,11 @@ from xlconfmat.core.messages import Label, Message, listed
 from xlconfmat.core.questions import Doubt, assuming
 from xlconfmat.readers.layout.named_counts import Texts
 from xlconfmat.readers.layout.remarks import (
-    Figures,
-    Pairs,
     as_remarks,
     doubts_of,
     says_more,
-    states_other_figures,
 )
+from xlconfmat.readers.layout.stated_figures import Figures, Pairs, states_other_figures
 from xlconfmat.readers.table import WINDOW, Cells, RawRows, filled_cells
 
 # A percent sign with no figure before it is a unit, unlike that of "Accuracy: 85 %".
@@ -44,6 +42,16 @@ def share_doubts(titles: Texts, counts: Pairs) -> Iterator[Doubt]:
                 message = Message("doubts.matrix_of_shares", title=Label(text))
                 yield Doubt(message, assuming("doubts.as_case_counts", "counts"), ())
                 return
+
+
+def size_doubts(answer: str | None) -> Iterator[Doubt]:
+    if answer:
+        label = Label(answer)
+        yield Doubt(
+            Message("doubts.class_sizes", label=label),
+            assuming("doubts.as_an_answer", f"answer={answer}", label=label),
+            (assuming("doubts.as_class_sizes", "sizes", label=label),),
+        )
 
 
 def multiple_doubts(counts: Pairs) -> Iterator[Doubt]:

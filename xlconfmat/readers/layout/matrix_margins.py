@@ -1,6 +1,7 @@
 """Which rows and columns of a typed matrix are classes. Totals are found by their arithmetic."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
@@ -12,6 +13,7 @@ from xlconfmat.readers.vocabulary import is_summary, is_total
 
 # Each row of a matrix, or each column, by its place: its counts, with None for what is no count.
 _Lines: TypeAlias = dict[int, dict[int, int | None]]
+_Pair: TypeAlias = tuple[str | None, str | None]
 
 # With more one-sided lines than this, they are classes, and some will look restated by chance.
 _MOST_MARGINS = 4
@@ -173,3 +175,21 @@ def _checked(
                 Message("matrices.matrix_total", label=label, given=fault.given, sum=fault.added)
             )
     return true_margins
+
+
+def column_of_sizes(counts: Counter[_Pair]) -> str | None:
+    """An answer that is no class and is at least all the others of each class, as "Sent" is."""
+    truths, totals = {truth for truth, _ in counts}, Counter[str | None]()
+    for (truth, _), count in counts.items():
+        totals[truth] += count
+    others = sorted({answer for _, answer in counts if answer and answer not in truths})
+    sizes = (one for one in others if all(2 * counts[at, one] >= totals[at] for at in truths))
+    return next(sizes, None)
+
+
+def with_the_rest_unanswered(counts: Counter[_Pair], sizes: str) -> Counter[_Pair]:
+    answered = Counter({pair: count for pair, count in counts.items() if pair[1] != sizes})
+    for truth in dict.fromkeys(truth for truth, _ in counts):
+        listed = sum(count for (own, _), count in answered.items() if own == truth)
+        answered[truth, None] += counts[truth, sizes] - listed
+    return answered

@@ -13,14 +13,13 @@ from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows
 from xlconfmat.readers.layout.remarks import (
-    Figures,
     admits_handling,
     as_remarks,
     doubts_of,
     says_more,
-    states_other_figures,
 )
 from xlconfmat.readers.layout.shapes import form
+from xlconfmat.readers.layout.stated_figures import Figures, states_other_figures
 from xlconfmat.readers.table import Cells, filled_cells
 
 _MOST_VALUES, _LONGEST_SETTING = 50, 12

@@ -1,6 +1,6 @@
 """The words with which testers say that a test was not plain, in English and in French.
 
-They only add to what the shape of a file shows, so a word that is missing here hides little.
+Remarks on the cases themselves can say anything, but those on a test draw on few words.
 """
 
 import re

@@ -50,8 +50,8 @@ class Successes:
         return [at for at, is_right in enumerate(self.is_right) if is_right is False]
 
     def can_matter(self, places: Sequence[int]) -> bool:
-        """One row is enough where it stands for many cases."""
-        return bool(places) if self.rows.selection.count else self.rows.are_several(len(places))
+        """One row is enough where a reading can show what it changes."""
+        return bool(places) if self._can_name_rows else self.rows.are_several(len(places))
 
     def doubt(self, message: Message, places: Sequence[int], source: SourceColumn | str) -> Doubt:
         """`source` is the column whose values set these rows apart, or a name for what does."""

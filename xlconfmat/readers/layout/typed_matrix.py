@@ -18,8 +18,14 @@ from xlconfmat.readers.layout.matrix_doubts import (
     matrix_remark_doubts,
     multiple_doubts,
     share_doubts,
+    size_doubts,
 )
-from xlconfmat.readers.layout.matrix_margins import classes_of, is_no_answer
+from xlconfmat.readers.layout.matrix_margins import (
+    classes_of,
+    column_of_sizes,
+    is_no_answer,
+    with_the_rest_unanswered,
+)
 from xlconfmat.readers.layout.matrix_search import Block, cells_of, count_at, find_matrices
 from xlconfmat.readers.layout.matrix_titles import named_cells, stated_layout
 from xlconfmat.readers.layout.named_counts import CountName, Texts, find_four_counts, is_french
@@ -131,6 +137,10 @@ def _read_block(matrix: Block, options: ReadOptions) -> CaseTable:
             pair = (in_column, in_row) if layout == "truth-columns" else (in_row, in_column)
             counts[pair] += matrix.count(line, column)
 
+    sizes = column_of_sizes(counts)
+    if sizes and options.matrix_sizes:
+        counts, sizes = with_the_rest_unanswered(counts, sizes), None
+
     notes = [Message(f"matrices.matrix_{layout.replace('-', '_')}")]
     if stated not in (None, layout):
         notes.insert(0, Message("matrices.against_titles"))
@@ -138,7 +148,11 @@ def _read_block(matrix: Block, options: ReadOptions) -> CaseTable:
         notes.append(Message("matrices.not_classes", count=len(left_out), labels=listed(left_out)))
     positive = _positive(matrix, written)
     rules = LabelRules(positive=positive) if positive else None
-    doubts = (*share_doubts(_titles(matrix), counts), *margin_doubts(unexplained))
+    doubts = (
+        *size_doubts(sizes),
+        *share_doubts(_titles(matrix), counts),
+        *margin_doubts(unexplained),
+    )
     return replace(CaseTable.counted(counts), notes=tuple(notes), stored_rules=rules, doubts=doubts)
 
 

@@ -1,0 +1,125 @@
+"""Remarks around a table or a matrix: those that it does not account for stop an acceptance."""
+
+import json
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+
+from tests.readers.test_marks import GOOD, judged
+from tests.readers.test_row_doubts import asked, code
+from tests.support.questions import offered
+from tests.support.reading import write, write_workbook
+
+HEADER = ("id", "expected", "predicted")
+# 190 right of 200, as the list has.
+MATRIX = [("Réel \\ Prédit", "a", "b"), ("a", 103, 4), ("b", 6, 87)]
+DOUBTED = [
+    ("L'outil n'a rien rendu pour dix-neuf courriers, je ne les ai pas saisis.",),
+    ("Le même bac a fait six tours de tapis",),
+    ("Sans les pièces qui ont planté",),
+    ("Aucun échec masqué, sauf ceux qui sont partis chez l'éditeur",),
+    ("Images used to fit the model",),
+    ("summary", "Rerun of the failed tests"),
+    ("Illisibles", 31),
+    ("Coverage", "80 %"),
+    ("Taux de succès", "47 %"),
+    ("Query: project = BOT AND Confidence >= 0.8",),
+]
+EXCUSED = [
+    ("Recette du tri du courrier, version 3.1",),
+    ("Fait à Lyon le 12/03/2026, visa : C. Martin",),
+    ("Aucun cas retiré ni rejoué. Les attendus ont été fixés avant l'essai.",),
+    ("Les 200 messages ont été tirés au hasard",),
+    ("Modèle entraîné en janvier sur 12 000 courriels",),
+    ("Taux de succès", "95 %"),
+    ("Objectif", "90 %"),
+    ("max_retries", 30),
+    ("Plantages", 0),
+    ("1.0", "Mise en page, en-têtes corrigés"),
+]
+
+
+@pytest.mark.parametrize("remark", [*DOUBTED, *EXCUSED])
+@pytest.mark.parametrize(("table", "options"), [([HEADER, *GOOD], []), (MATRIX, ["--matrix"])])
+def test_a_remark_on_another_sheet(run, table, options, remark):
+    write_workbook(Path("a.xlsx"), Tests=table, Notes=[remark])
+    ended = judged(run, "a.xlsx", *options)
+    if remark in EXCUSED:
+        assert ended.status == 0
+    else:
+        assert " | ".join(map(str, remark)) in ended.json["question"]["message"]
+        # It cannot make a rejection worse.
+        assert judged(run, "a.xlsx", *options, least=99.5).status == 1
+
+
+def test_a_statement_covers_its_own_remark_alone_and_is_on_record(run):
+    rows = [*GOOD, (), ("Les noms ont été masqués",)]
+    (statement,) = offered(asked(run, "|".join(HEADER), rows))
+    result = asked(run, "|".join(HEADER), rows, *statement.split())
+    assert result.status == 0
+    assert any("Les noms ont été masqués" in note["message"] for note in result.json["notes"])
+    rows[-1] = ("Les échecs ont été masqués",)
+    assert code(asked(run, "|".join(HEADER), rows, *statement.split())) == "remarks"
+
+
+def test_a_remark_that_was_vouched_for_is_not_shared_without_the_cases(run):
+    rows = [*GOOD, (), ("Le dossier de Mme Secret est à part",)]
+    (statement,) = offered(asked(run, "|".join(HEADER), rows))
+    result = asked(run, "|".join(HEADER), rows, *statement.split(), "--no-cases")
+    assert (result.status, "Secret" in result.out) == (0, False)
+
+
+def test_a_text_box_is_a_remark(run):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([HEADER, *GOOD]):
+            sheet.write_row(line, 0, row)
+        sheet.insert_textbox("F2", "31 documents sans réponse\nne sont pas saisis")
+    assert "31 documents sans réponse ne sont" in judged(run, "a.xlsx").json["question"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "status"),
+    [
+        ("Jeu", "apprentissage", 2),
+        ("cached", "true", 2),
+        ("cached", "false", 0),
+        ("Jeu", "test", 0),
+    ],
+)
+def test_a_column_that_says_the_same_on_every_row(run, name, value, status):
+    rows = [(*row, value) for row in GOOD]
+    assert asked(run, f"id|expected|predicted|{name}", rows).status == status
+
+
+def test_a_prompt_is_no_remark(run):
+    results = [dict(zip(HEADER, row, strict=True)) for row in GOOD]
+    prompt = "You are a clerk who was asked to sort these messages"
+    write(Path("a.json"), json.dumps({"system_prompt": prompt, "results": results}))
+    assert judged(run, "a.json").status == 0
+
+
+@pytest.mark.parametrize(("defects", "status"), [(10, 0), (30, 2)])
+def test_a_list_of_defects_may_outnumber_the_mistakes(run, defects, status):
+    listed = [(f"ANO-{n}", "refund vs billing", "ouverte") for n in range(defects)]
+    write_workbook(Path("a.xlsx"), Tests=[HEADER, *GOOD], Anomalies=listed)
+    assert judged(run, "a.xlsx").status == status
+
+
+def test_a_daily_log_may_count_the_unanswered_cases(run):
+    log = [("Jour", "Sans réponse"), *((f"J{n}", 4) for n in range(9))]
+    write_workbook(Path("a.xlsx"), Tests=MATRIX, Suivi=log)
+    assert "Sans réponse | 36" in judged(run, "a.xlsx", "--matrix").json["question"]["message"]
+
+
+def test_a_matrix_whose_counts_have_a_common_factor(run):
+    rows = [("a", 198, 6), ("b", 12, 144)]
+    assert code(asked(run, "Réel \\ Prédit|a|b", rows, "--matrix")) == "multiples"
+
+
+def test_a_matrix_may_end_with_the_size_of_each_class(run):
+    write(Path("a.csv"), "Actual \\ Predicted,spam,ham,Emails sent\nspam,92,4,120\nham,3,97,110\n")
+    assert "--assume sizes" in offered(run("report", "a.csv", "--matrix", "--json"))
+    result = run("report", "a.csv", "--matrix", "--assume", "sizes", "--json").json
+    assert (result["cases"], result["metrics"]["accuracy"]["value"]) == (230, 189 / 230)
