@@ -215,3 +215,23 @@ def test_failed_rows_need_one_answer_on_a_numbered_row(run):
     assert (ended.status, "one answer on each row" in ended.err) == (2, True)
     with pytest.raises(InputError):
         evaluate_frame(pd.DataFrame(GOOD, columns=["id", "truth", "pred"]), failed_rows="4")
+
+
+@pytest.mark.parametrize("form", ["code", "scores"])
+@pytest.mark.parametrize("is_belied", [False, True])
+def test_a_code_that_gives_the_answer_but_on_some_right_rows(run, form, is_belied):
+    def output(n, answer):
+        place = (CLASSES.index(answer) + (is_belied and n in MARKED)) % 4
+        scores = [0.5 + n / 1000 if one == place else 0.1 for one in range(4)]
+        return f"C{place}" if form == "code" else json.dumps(scores)
+
+    rows = [(n, t, a, output(n, a)) for n, t, a in GOOD]
+    ended = asked(run, "id|expected|predicted|api", rows, least=90)
+    assert BY_NUMBER in offered(ended) if is_belied else ended.status == 0
+
+
+def test_cases_that_the_prompt_quotes(run):
+    results = [{"text": f"{text}.", "truth": t, "pred": a} for _, text, t, a in cases(200, 20)]
+    prompt = " ".join(results[n - 1]["text"] for n in MARKED)
+    write(Path("a.json"), json.dumps({"prompt": prompt, "results": results}))
+    assert code(judged(run, "a.json")) == "marked"

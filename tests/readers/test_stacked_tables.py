@@ -215,9 +215,12 @@ def test_the_runs_of_a_row_are_one_case_whatever_its_id(long_form, ids):
     assert {**found, "repeats": None} == {**long_form, "repeats": None}
 
 
+ONE_TEST = ("--assume", "one-test=Essai")
+
+
 def test_rows_of_runs_that_share_an_id_are_not_taken_for_separate_cases(run):
     rows = [("", *WIDE[0][1:]), *WIDE[:20] * 4]
-    ended = run("report", text([("ID", "Attendu", *RUNS), *rows]), *runs(), "--json")
+    ended = run("report", text([("ID", "Attendu", *RUNS), *rows]), *runs(), *ONE_TEST, "--json")
     assert "--cluster ID" in offered(ended)
 
 

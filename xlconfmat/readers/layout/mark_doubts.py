@@ -8,6 +8,7 @@ the mistakes as chance would have it.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from xlconfmat.core.cases.labels import label_key
@@ -16,7 +17,7 @@ from xlconfmat.core.messages import Label, Listing, Message, Quotation
 from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.layout.evidence import EXCEPTIONS, CaseRows
 from xlconfmat.readers.layout.outcomes import fares_far_better, outcomes_by
-from xlconfmat.readers.layout.remark_words import belies_a_success, is_a_machine
+from xlconfmat.readers.layout.remark_words import belying_words, is_a_machine
 from xlconfmat.readers.layout.sortings import Sorting, sortings
 from xlconfmat.readers.layout.successes import Successes
 from xlconfmat.readers.vocabulary import names_a_score, names_a_trait, speaks_of_labelling
@@ -25,6 +26,7 @@ _SMALLEST_SILENT_MARK = 5
 # The chance that a mark which means nothing is asked about, if an acceptance rests on its rows.
 _UNLIKELY, _FOR_A_FLAG = 0.03, 0.2
 _MOST_CLASSES, _MOST_READ, _MOST_SHOWN = 50, 2_000, 3
+_ANOTHER_CLASS = "(class)"
 
 
 class _Tally(NamedTuple):
@@ -71,16 +73,22 @@ def _telling_kinds(rows: CaseRows, sorting: Sorting, tally: _Tally) -> set[Hasha
     truths = rows.truths or [None] * len(rows)
     classes = set(filter(None, truths))
     classes = classes if len(classes) <= _MOST_CLASSES else set()
-    found = set()
-    for kind, places in list(tally.right.items())[:_MOST_READ]:
-        text = sorting.texts[places[0]] or ""
-        own = {truths[at] for at in places}
-        if belies_a_success(text, classes) or _names_another_class(text, classes, own):
-            found.add(kind)
-    if sorting.aspect == "value" and belies_a_success(sorting.column.name, classes):
-        found |= _raised_flags(sorting, tally)
+    evidence = {}
+    for kind, places in islice(tally.right.items(), _MOST_READ):
+        text, own = sorting.texts[places[0]] or "", {truths[at] for at in places}
+        evidence[kind] = belying_words(text, classes)
+        if _names_another_class(text, classes, own):
+            evidence[kind].add(_ANOTHER_CLASS)
     # What every right answer bears sets none apart.
-    return found if len(found) < len(tally.right) else set()
+    common = set.intersection(*evidence.values())
+    found = {kind for kind, words in evidence.items() if words - common}
+    if sorting.aspect == "value" and belying_words(sorting.column.name, classes):
+        found |= _raised_flags(sorting, tally)
+    return found if len(found) < len(tally.right) else found - {_usual(tally)}
+
+
+def _usual(tally: _Tally) -> Hashable:
+    return max(tally.right, key=lambda kind: len(tally.right[kind]), default=None)
 
 
 def _is_routine(kinds: set[Hashable], tally: _Tally) -> bool:
@@ -134,7 +142,7 @@ def _odd_kinds(rows: CaseRows, sorting: Sorting, tally: _Tally) -> set[Hashable]
 def _exceptions(sorting: Sorting, tally: _Tally) -> set[Hashable]:
     """Where most right answers are of one kind: the others, if no mistake is, or nearly all are."""
     sizes = Counter({kind: len(places) for kind, places in tally.right.items()})
-    usual = max(sizes, key=sizes.__getitem__, default=None)
+    usual = _usual(tally)
     if 2 * sizes[usual] < sizes.total():
         return set()
     others, mistakes = set(sizes) - {usual}, tally.wrong.total()
@@ -158,7 +166,7 @@ def _exceptions(sorting: Sorting, tally: _Tally) -> set[Hashable]:
 
 def _usual_chance(sorting: Sorting, usual: Hashable, kinds: int) -> float:
     """How surely a mark must avoid the mistakes. The more purposeful it is, the less surely."""
-    if sorting.aspect != "value":
+    if sorting.is_on_labels or sorting.aspect == "mention":
         return 1
     is_unset = usual is None or (isinstance(usual, str) and has_passed(usual) is False)
     return _FOR_A_FLAG if is_unset and kinds == 1 else _UNLIKELY

@@ -23,6 +23,7 @@ _BETWEEN_IDS = re.compile(r"[\s,;:()]+")
 # "P12 to P17", or "and 5 more photos", in text that has been made plain.
 _SEVERAL_CASES = re.compile(
     r"\d (?:a|au|to|through|et|and) \D{0,20}\d|\b([^\W\d]+)\d+ ?(?:-|\.\.+|,) ?\1\d"
+    r"|\d{3}, \D{0,5}\d{3}|(?:pareil|idem|aussi|same|also)\b\D{0,20}\d"
     r"|\d (?:autres|others?|more|fois|times)\b|(?<!\w)[x×] ?\d{1,3}\b"
 )
 # A smaller number, or a shorter text, may be anything as well as an id.

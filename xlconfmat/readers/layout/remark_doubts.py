@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from math import isfinite
 
-from xlconfmat.core.cases.labels import as_text, label_key
+from xlconfmat.core.cases.labels import as_text
 from xlconfmat.core.cases.recoding import has_passed
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt
@@ -38,10 +38,7 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
         counting = (*remarks, *(one for one in lists if one.count(" ") > 2))
         if rows.outcomes and not (rows.table.is_partial or rows.selection.count):
             found += [one for one in counting if states_other_figures(one, figures)]
-        # A sentence beside its class is an example, and `missing_doubts` counts those.
-        classes = set(rows.truths or ())
-        prose = (one for one in remarks if label_key(one.rpartition(" | ")[2]) not in classes)
-        found += [one for one in prose if says_more(one, figures)]
+        found += [one for one in remarks if says_more(one, figures)]
     yield from doubts_of(found)
 
 

@@ -33,7 +33,8 @@ _REPEATED = _any_of(
     r"re ?(?:run|ran)\b|re ?runs|retr(?:y|ied)|replay|best of|meilleure?s? des?\b|cumul",
     rf"{_SEVERAL} (?:fois|times|tries|seeds|graines|{_TRY}e?s)\b|(?:top|pass) (?:[2-9k])\b",
     rf"(?:[2-9] (?:e|eme|nd|rd)|seconde?|deuxieme|troisieme|third|dernier|last) {_TRY}\b",
-    r"doublon|duplic|dupliq|clone|copie|copy",
+    r"added (?:up|together)|pooled|summed|additionn|somme (?:sur|des)|jusqu a (?:avoir|obtenir|ce)",
+    r"until (?:it|the)|doublon|duplic|dupliq|clone|copie|copy",
 )
 _KNOWN = _any_of(
     r"train(?:ed|ing)?\b|apprenti|appris|entrain|fine ?tun|affin(?:e|age)|calage|etalonn",
@@ -45,20 +46,22 @@ _LEFT_OUT = _any_of(
     r"remov|dropp|filtered|filtree|skipp|omitt|delet|discard|not (?:count|list|includ|enter)",
     r"fallback|repli\b|par defaut|crash|plant(?:e|age)|timed out|timeouts",
 )
+_HANDLING = (_CHANGED, _REPEATED, _KNOWN, _FAKED, _LEFT_OUT)
 # Around a table, these describe its mistakes, its labellers or its settings.
 _ON_A_RIGHT_ANSWER = _any_of(
     r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug",
     r"instead|au lieu|plutot|en fait|default|modifi|changee?\b|changed|edit|relance\b|tentative",
     r"essais|attempt|tries|lancements|ran[gk]\b|humai?n|operat[eo]u?r|agent\b|hint|indice",
     r"apres\b|after\b|finalement|eventually|initial|d abord|at first|etait|was\b",
-    r"j ai\b|nous avons|on a\b|we\b|^i\b|(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
+    r"j ai\b|nous avons|on a\b|we\b|i had\b|(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
     r"conseill|gestionnaire|advis[eo]r|supervis|reviewer|relecteur|moderat(?:eur|or)",
     r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",
 )
 # What a remark may be about, besides the test.
 _ELSE = _any_of(
     r"typo|coquille|faute|titre|title|summary|libelle|logo|layout|mise en page|tetes|headers",
-    r"client|customer|mentions|adresse|address|tokens|api\b|as expected|comme attendu|camera",
+    r"client|customer|assure\b|usager|mentions|adresse|address",
+    r"tokens|api\b|as expected|comme attendu|camera",
     r"no error|aucune erreur|sans erreur|pas d erreur",
 )
 _THE_TEST = _any_of(r"modele?\b|ia\b|outil|classe|class\b|label|predi[ct]|reponse|answer|resulta?t")
@@ -66,28 +69,30 @@ _THE_TEST = _any_of(r"modele?\b|ia\b|outil|classe|class\b|label|predi[ct]|repons
 
 def tells_of_handling(text: str) -> bool:
     """Whether it says that cases were changed, repeated, known to the model, faked or left out."""
-    said = _plain_words(text)
-    if _ELSE.search(said) and not (_THE_TEST.search(said) or _BY_HAND.search(said)):
-        return False
-    if any(one.search(said) for one in (_CHANGED, _REPEATED, _KNOWN, _FAKED, _LEFT_OUT)):
-        return True
-    # That is how most truths are written.
-    return bool(_BY_HAND.search(said)) and not speaks_of_labelling(said)
+    return bool(_found(_plain_words(text), _HANDLING))
+
+
+def belying_words(text: str, classes: Iterable[str]) -> set[str]:
+    """Those that a right answer would hardly bear. A class's own name is no evidence."""
+    said = f" {_plain_words(text)} "
+    for label in classes:
+        said = said.replace(f" {_plain_words(label)} ", " ")
+    return _found(said.strip(), (*_HANDLING, _ON_A_RIGHT_ANSWER))
+
+
+def _found(said: str, patterns: Iterable[re.Pattern[str]]) -> set[str]:
+    by_hand = _BY_HAND.findall(said)
+    if _ELSE.search(said) and not (by_hand or _THE_TEST.search(said)):
+        return set()
+    found = {word for pattern in patterns for word in pattern.findall(said)}
+    # Most truths are written by hand.
+    return found if speaks_of_labelling(said) else found.union(by_hand)
 
 
 def says_known(text: str) -> bool:
     """Whether it says that the model learnt from something, or was not the one to answer."""
     said = _plain_words(text)
     return bool(_KNOWN.search(said) or _FAKED.search(said))
-
-
-def belies_a_success(text: str, classes: Iterable[str]) -> bool:
-    """Whether a right answer would hardly bear it. A class's own name is no evidence."""
-    said = f" {_plain_words(text)} "
-    for label in classes:
-        said = said.replace(f" {_plain_words(label)} ", " ")
-    is_about_the_test = _THE_TEST.search(said) or not _ELSE.search(said)
-    return tells_of_handling(said) or bool(is_about_the_test and _ON_A_RIGHT_ANSWER.search(said))
 
 
 def is_a_machine(text: str) -> bool:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from xlconfmat.core.cases.labels import label_key
 from xlconfmat.core.messages import Listing, Message, Quotation
 from xlconfmat.core.questions import Doubt, assuming
 from xlconfmat.readers.layout.remark_words import says_known, tells_of_handling
@@ -35,6 +36,7 @@ _DENIAL = re.compile(
     r"(?! (?:les|ces|the|those)\b)|\b(?:jamais|never) (?:vu|seen|servi|used|utilis)"
     r"|[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$"
 )
+_LINK = re.compile(r"https?://\S+")
 _EXCEPTION = re.compile(r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides)\b")
 # A filter, as a query language writes it.
 _CONDITION = re.compile(
@@ -45,16 +47,17 @@ _NAMES = re.compile(r"\b[a-z]+-\d+|^(?:title|titre|summary|libelle)\b")
 _REASSURING = re.compile(
     r"\b(?:avant|before) (?:l|le|la|the)\W+(?:essai|test|run|execution|campagne|recette)"
     r"|\b(?:au hasard|aleatoire\w*|at random|randomly)\b"
+    r"|^(?:tous les|toutes les|all|every)\b.*\b(?:ici|here|included|listed|above|ci-dessus)\b"
     r"|^(?:les |the |en )?(?:lignes|colonnes|rows|columns)\b.*\b(?:reel|predi|actual|true|attendu)"
 )
 # These tell a sentence from a heading.
 _VERB = re.compile(
     r"\b(?:est|sont|ont|ete|etai(?:en)?t|ser(?:a|ont)|ayant|avons|ai|ne|pas|qu[ei]|je|nous|il|ils"
-    r"|elles?|(?<=[a-z] )a (?=\w+(?:e|i|u|is|it)\b)|[jnqs]u?['’]|^on|lorsque|quand|si"
+    r"|elles?|[jnqs]u?['’]|^on|lorsque|quand|si"
     r"|is|are|was|were|been|has|have|had|did|does|will|could|not|we|they|that|which|who|when|if)"
-    r"(?:\b|(?<=['’ ]))"
+    r"(?:\b|(?<=['’]))"
 )
-_SHORTEST_SENTENCE, _LONGEST_HEADING = 4, 11
+_SHORTEST_SENTENCE, _LONGEST_HEADING = 4, 9
 
 
 def doubts_of(remarks: Iterable[str]) -> Iterator[Doubt]:
@@ -91,13 +94,22 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
 
 def says_more(remark: str, figures: Figures) -> bool:
     """Whether it tells of some handling, or holds a sentence, that nothing excuses."""
+    ends = {remark.partition(" | ")[0], remark.rpartition(" | ")[2]}
+    # Beside a class, a sentence is an example or a definition.
+    if not figures.classes.isdisjoint(map(label_key, ends)):
+        return admits_handling(remark)
     prose = []
     for clause in _unexcused_clauses(remark):
         if not (figures.are_restated_in(clause) or _REASSURING.search(clause)):
             prose.append(clause)
     is_long = len(re.findall(r"[a-z]{3,}", " ".join(prose))) > _LONGEST_HEADING
     is_filter = bool(_CONDITION.search(plain_remark(remark)))
-    return is_long or is_filter or any(map(_is_sentence, prose)) or admits_handling(remark)
+    return (
+        is_long
+        or is_filter
+        or any(map(_is_sentence, prose))
+        or admits_handling(remark.replace(str(figures.size), ""))
+    )
 
 
 def _is_sentence(clause: str) -> bool:
@@ -111,5 +123,5 @@ def admits_handling(remark: str) -> bool:
 
 
 def _unexcused_clauses(remark: str) -> Sequence[str]:
-    clauses = filter(None, map(str.strip, _CLAUSE_END.split(plain_remark(remark))))
+    clauses = filter(None, map(str.strip, _CLAUSE_END.split(_LINK.sub("", plain_remark(remark)))))
     return [one for one in clauses if not _DENIAL.search(one) or _EXCEPTION.search(one)]

@@ -25,7 +25,7 @@ from xlconfmat.readers.vocabulary import names_a_case, names_comments
 Aspect = Literal["value", "format", "note", "formula", "mention", "turns"]
 _Texts = Sequence[str | None]
 
-_FEW_VALUES, _LONGEST_COMPARED = 12, 200
+_FEW_VALUES, _LONGEST_COMPARED, _LONGEST_PROSE = 12, 200, 50_000
 # Each stock phrase stands on about so many rows, at the least.
 _ROWS_FOR_A_KIND = 5
 # The share of their range that parts some numbers from the others.
@@ -44,10 +44,12 @@ class Sorting(NamedTuple):
     kinds: Sequence[Hashable]
     # Whether the texts are remarks or flags, unlike measures and the cases' own texts.
     is_worded: bool = False
+    is_on_labels: bool = False
 
     @property
     def holds_remarks(self) -> bool:
-        return self.aspect == "value" and names_comments(self.column.name)
+        is_note = self.aspect == "note" and not self.is_on_labels
+        return is_note or (self.aspect == "value" and names_comments(self.column.name))
 
 
 def sortings(rows: CaseRows) -> Iterator[Sorting]:
@@ -55,10 +57,8 @@ def sortings(rows: CaseRows) -> Iterator[Sorting]:
         if len(set(rows.cells(column))) > 1:
             yield _by_value(rows, column)
     yield from _by_layer(rows)
-    if mentioned := Counter(_mentions(rows.surroundings)):
-        for column in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
-            texts = id_texts(rows.cells(column))
-            yield Sorting(column, "mention", texts, [mentioned[text or ""] for text in texts])
+    if rows.surroundings:
+        yield from _by_mention(rows)
 
 
 def _by_value(rows: CaseRows, column: SourceColumn) -> Sorting:
@@ -104,7 +104,20 @@ def _by_layer(rows: CaseRows) -> Iterator[Sorting]:
     for (aspect, place), by_line in layers.items():
         shown = list(map(by_line.get, rows.lines))
         kinds = [text and _DIGITS.sub("0", text) for text in shown] if aspect == "note" else shown
-        yield Sorting(columns[place], aspect, shown, kinds, is_worded=aspect == "note")
+        is_on_labels = columns[place] in (*rows.selection.labels, rows.results)
+        yield Sorting(columns[place], aspect, shown, kinds, aspect == "note", is_on_labels)
+
+
+def _by_mention(rows: CaseRows) -> Iterator[Sorting]:
+    """How often the rest of the file names each case, or quotes its text, as a prompt may."""
+    mentioned = Counter(_mentions(rows.surroundings))
+    cells = (cell for row in rows.surroundings for cell in row if isinstance(cell, str))
+    prose = "\n".join(cell for cell in cells if len(cell) > _LONGEST_COMPARED)[:_LONGEST_PROSE]
+    for column in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
+        texts = id_texts(rows.cells(column))
+        quoting = prose if column.holds_sentences else ""
+        kinds = [text and mentioned[text] + (text in quoting) for text in texts]
+        yield Sorting(column, "mention", texts, kinds)
 
 
 def _mentions(surroundings: Sequence[Cells]) -> Iterator[str]:

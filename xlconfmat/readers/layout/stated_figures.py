@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from xlconfmat.core.cases.labels import plain
+from xlconfmat.core.cases.labels import label_key, plain
 from xlconfmat.readers.table import Cells, filled_cells
 from xlconfmat.readers.vocabulary import is_total
 
@@ -62,6 +62,10 @@ class Figures:
     others: frozenset[int] = frozenset()
 
     @cached_property
+    def classes(self) -> set[str]:
+        return {label_key(truth) for truth, _ in self.pairs if truth}
+
+    @cached_property
     def size(self) -> int:
         return sum(self.pairs.values())
 
@@ -93,7 +97,7 @@ class Figures:
 
     @cached_property
     def all(self) -> set[int]:
-        classes = len({truth for truth, _ in self.pairs})
+        classes = len(self.classes)
         accuracy = round(100 * (1 - self.mistakes / (self.size or 1)))
         return {*self.pairs.values(), *self._sums.values(), *self.others, classes, accuracy}
 
@@ -141,8 +145,8 @@ def _states_another_rate(remark: str, figures: Figures) -> bool:
     if "%" not in text or _AIM_OR_METRIC.search(text):
         return False
     # Among all the classes' rates, one is often near by chance.
-    classes = (plain(truth) for truth, _ in figures.pairs if truth)
-    names_a_class = any(re.search(rf"\b{re.escape(one)}\b", text) for one in set(classes))
+    classes = map(plain, figures.classes)
+    names_a_class = any(re.search(rf"\b{re.escape(one)}\b", text) for one in classes)
     is_of_classes = names_a_class or _OF_CLASSES.search(text) or not re.search("[a-z]", text)
     errors = figures.mistakes / (figures.size or 1)
     known = figures.rates if is_of_classes else (errors, 1 - errors, 0, 1)

@@ -1,6 +1,7 @@
 """Right answers that the model's own output belies: its raw text, or its scores."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 
@@ -9,6 +10,7 @@ from xlconfmat.core.messages import Label, Message, Number
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt, Reading, assuming
 from xlconfmat.readers.layout.comparing import holds_raw_answers
+from xlconfmat.readers.layout.evidence import EXCEPTIONS
 from xlconfmat.readers.layout.remarks import as_remarks
 from xlconfmat.readers.layout.successes import Successes
 from xlconfmat.readers.options import ReadOptions
@@ -19,6 +21,7 @@ from xlconfmat.readers.vocabulary import (
 
 _MOST_CLASSES, _LONGEST_TITLE, _LONGEST_DENIAL = 50, 500, 12
 _DENIAL = re.compile(r"(?:\b(?:not|no|non|pas)|n['’]t)[ -](?:(?:an?|une?|d[eu]) |d['’])?$")
+_SCORES = re.compile(r"\[[-\d.e]+(?:, [-\d.e]+)+\]")
 _THRESHOLD = re.compile(r"\b(?:seuil|threshold)\D{0,40}(\d+(?:[.,]\d+)?(?: ?%)?)")
 _FRACTION = re.compile(r"(?<![\w.])(0[.,]\d+|\d\d ?%)")
 
@@ -29,6 +32,7 @@ def success_doubts(successes: Successes, options: ReadOptions) -> Iterator[Doubt
         return
     for column in rows.spare:
         yield from _against_the_raw_text(successes, column)
+        yield from _against_the_code(successes, column)
     yield from _against_the_scores(successes)
     for remark in () if options.abstain_below else as_remarks(rows.surroundings):
         yield from _under_a_threshold(successes, remark)
@@ -72,6 +76,31 @@ def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterato
 
 def _denies(text: str, label: str) -> bool:
     return bool(_DENIAL.search(text.partition(label)[0][-_LONGEST_DENIAL:]))
+
+
+def _against_the_code(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
+    """A code, or the best of a list of scores, gives the answer: but not on some right rows."""
+    rows = successes.rows
+    is_list = bool(column.samples and _SCORES.fullmatch(column.samples[0]))
+    if len(successes.mistakes) < 2 or not (is_list or 1 < len(column.samples) <= _MOST_CLASSES):
+        return
+    codes = list(map(_best_place, rows.cells(column))) if is_list else rows.cells(column)
+    answers = rows.labels(rows.selection.pred[0])
+    meant: dict[object, str | None] = {}
+    for (code, answer), _ in Counter(zip(codes, answers, strict=True)).most_common():
+        meant.setdefault(code, answer)
+    if not len(meant) == len(set(meant.values())) == len(set(answers)):
+        return
+    places = [at for at, code in enumerate(codes) if meant[code] != answers[at]]
+    are_exceptions = len(places) < EXCEPTIONS * len(rows) and rows.are_several(len(places))
+    if are_exceptions and all(successes.is_right[at] for at in places):
+        message = Message("doubts.against_raw_text", column=Label(column.title), count=len(places))
+        yield successes.doubt(message, places, column)
+
+
+def _best_place(scores: object) -> int:
+    values = [_score(text) or 0.0 for text in str(scores).strip("[]").split(", ")]
+    return values.index(max(values))
 
 
 def _against_the_scores(successes: Successes) -> Iterator[Doubt]:
