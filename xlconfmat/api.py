@@ -207,7 +207,10 @@ def _analysed(
         options = parsing.read_options(chosen, rows, progress)
         if not first:
             first.append((options, read(files, options)))
-        return analyse_read(first[0][1] if first[0][0] == options else read(files, options), chosen)
+        if first[0][0] == options:
+            return analyse_read(first[0][1], chosen)
+        # A rival's own doubts are not looked at, so the costlier ones need not be looked for.
+        return analyse_read(read(files, replace(options, has_criteria=False)), chosen)
 
     with rereadable(paths) as files:
         return settled(analyse_as, settings)

@@ -78,6 +78,8 @@ def _grouped_mistakes(rows: CaseRows) -> Message | None:
 def _other_truths(rows: CaseRows, around: Sequence[Cells]) -> Message | None:
     """More rows than a legend has, each with a known truth and a text that no case has."""
     classes = {one for one in set(rows.truths or ()) if one and not one.isdecimal()}
+    if len(around) <= 2 * len(classes):
+        return None
     naming = [
         column
         for column in rows.table.columns

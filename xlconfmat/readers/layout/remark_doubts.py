@@ -32,7 +32,7 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
     remarks = [*as_remarks(_not_on_mistakes(rows)), *_headings(rows)]
     found = [one for one in (*_names(rows), *_constants(rows)) if admits_handling(one)]
     if remarks or rows.side_lists:
-        figures = _figures(rows)
+        figures = _figures(rows, any(map(str.isdecimal, "".join(remarks))))
         # A list at the side states a count too: its length, under its heading.
         lists = (f"{one.name} | {sum(map(bool, rows.cells(one)))}" for one in rows.side_lists)
         counting = (*remarks, *(one for one in lists if one.count(" ") > 2))
@@ -84,13 +84,13 @@ def _constants(rows: CaseRows) -> Iterator[str]:
             yield f"{column.title} | {text}"
 
 
-def _figures(rows: CaseRows) -> Figures:
+def _figures(rows: CaseRows, with_parts: bool) -> Figures:
     pairs: Counter[tuple[str | None, str | None]] = Counter()
     for (truth, answer, went_well), count in Counter(rows.outcomes).items():
         if truth or (rows.results and answer):
             pairs[truth, truth if went_well else answer and f"{answer} ≠"] += count
     sizes = {len(rows), rows.known_cases}
-    for column in rows.spare:
+    for column in rows.spare if with_parts else ():
         if column.values and form(column.values[0] or "") in ("0", "0.0"):
             numbers = filter(None, (parse_number(text or "") for text in rows.labels(column)))
             sizes.add(round(sum(one.value for one in numbers if isfinite(one.value))))
