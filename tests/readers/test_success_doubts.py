@@ -85,7 +85,13 @@ def test_a_title_sets_a_threshold(run, threshold, is_asked):
 
 @pytest.mark.parametrize(
     ("case", "remark"),
-    [("P{n} à P{n}5", ""), ("P{n}-P{n}5", ""), ("P{n}", "and 5 more"), ("P{n}", "idem x6")],
+    [
+        ("P{n} à P{n}5", ""),
+        ("P{n}-P{n}5", ""),
+        ("P{n}", "and 5 more"),
+        ("P{n}", "idem x6"),
+        ("P{n}", "IIII"),
+    ],
 )
 def test_a_mistake_that_stands_for_several(run, case, remark):
     rows = [(f"P{n}", t, a, "") if t == a else (case.format(n=n), t, a, remark) for n, t, a in ROWS]

@@ -20,11 +20,11 @@ from xlconfmat.readers.vocabulary import names_a_case, speaks_of_counts
 _LAST_ROWS, _LONGEST_EXAMPLE = 200, 80
 _NUMBERED = re.compile(r"(\D{0,40})(\d{1,9})(\D{0,10})")
 _BETWEEN_IDS = re.compile(r"[\s,;:()]+")
-# "P12 to P17", or "and 5 more photos", in text that has been made plain.
+# "P12 to P17", "and 5 more photos" or a tally's strokes, in text that has been made plain.
 _SEVERAL_CASES = re.compile(
     r"\d (?:a|au|to|through|et|and) \D{0,20}\d|\b([^\W\d]+)\d+ ?(?:-|\.\.+|,) ?\1\d"
     r"|\d{3}, \D{0,5}\d{3}|(?:pareil|idem|aussi|same|also)\b\D{0,20}\d"
-    r"|\d (?:autres|others?|more|fois|times)\b|(?<!\w)[x×] ?\d{1,3}\b"
+    r"|\d (?:autres|others?|more|fois|times)\b|(?<!\w)[x×] ?\d{1,3}\b|^[i|/]{2,}[i|/ ]*$"
 )
 # A smaller number, or a shorter text, may be anything as well as an id.
 _SMALLEST_TELLING_NUMBER, _SHORTEST_TELLING_TEXT = 3_000, 8
