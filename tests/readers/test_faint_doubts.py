@@ -415,7 +415,7 @@ def test_titles_may_differ_by_the_browser_alone(run):
 
 def test_unanswered_cases_may_stand_past_a_gap_beside_a_matrix(run):
     write(Path("a.csv"), "Réel \\ Prédit,a,b,,Sans réponse\na,95,5,,20\nb,5,95,,20\n")
-    assert code(judged(run, "a.csv", "--matrix")) == "remarks"
+    assert code(judged(run, "a.csv", "--matrix")) == "fifth_count"
 
 
 def test_a_second_table_at_the_side_may_have_any_headers(run):

@@ -123,3 +123,10 @@ def test_a_matrix_may_end_with_the_size_of_each_class(run):
     assert "--assume sizes" in offered(run("report", "a.csv", "--matrix", "--json"))
     result = run("report", "a.csv", "--matrix", "--assume", "sizes", "--json").json
     assert (result["cases"], result["metrics"]["accuracy"]["value"]) == (230, 189 / 230)
+
+
+@pytest.mark.parametrize(("counts", "status"), [((9, 14), 2), ((4, 6), 0), ((107, 93), 0)])
+def test_counts_beside_a_matrix_past_an_empty_column(run, counts, status):
+    rows = [(*row, None, count) for row, count in zip(MATRIX, ("En vrac", *counts), strict=True)]
+    write_workbook(Path("a.xlsx"), Tests=rows)
+    assert judged(run, "a.xlsx", "--matrix").status == status

@@ -69,7 +69,7 @@ def classes_of(block: Block) -> Classes:
         {place: top.labels[place] for place in columns if place not in total_columns},
         {place: left.labels[place] for place in rows if place not in total_rows},
         left_out,
-        [*unexplained, *_stray_rows(block, rows)],
+        [*unexplained, *_stray_rows(block, rows), *_stray_columns(block)],
     )
 
 
@@ -90,6 +90,26 @@ def _stray_rows(block: Block, rows: _Lines) -> list[str]:
             continue
         counts = [block.count_or_none(line, column) or 0 for column in columns]
         if any(counts) and counts not in (sums, *own):
+            labels.append(label)
+    return labels
+
+
+def _stray_columns(block: Block) -> list[str]:
+    """Counts beside the matrix, past an empty column, that do not restate each class's result."""
+    top, left = block.top, block.left
+    lines = [line for line in left.shared_with(top) if not is_total(left.labels[line])]
+    last, labels = max(top.labels), []
+    for column in range(last + 1, last + 1 + _NEAR_ROWS):
+        label = block.cells.get(block.header, {}).get(column)
+        texts = [block.cells[line].get(column, "0") for line in lines]
+        if not label or is_summary(label) or not all(map(str.isdecimal, texts)):
+            continue
+        places = [*(at for at in top.shared_with(left) if not is_total(top.labels[at])), column]
+        columns = {at: {line: block.count_or_none(line, at) for line in lines} for at in places}
+        wider = Axis({at: top.labels.get(at, label) for at in places})
+        sums = [sum(columns[at][line] or 0 for at in places[:-1]) for line in lines]
+        counts = list(columns[column].values())
+        if any(counts) and counts != sums and column not in _restated(columns, wider, left):
             labels.append(label)
     return labels
 
