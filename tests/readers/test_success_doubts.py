@@ -238,3 +238,12 @@ def test_titles_and_notes_still_count_with_runs_in_columns(run, doubt):
     sheet.parent.save("a.xlsx")
     runs = ("--runs", "run 1", "--runs", "run 2")
     assert code(run("report", "a.xlsx", *runs, "--require", "accuracy>=85%", "--json")) == doubt
+
+
+def test_easy_cases_that_a_join_repeated(run):
+    once = [(f"A{n}", t, a) for n, _, t, a in cases(150, 8)]
+    rows = [row for row in once for _ in range(1 + 3 * (row[1] == row[2]))]
+    ended = asked(
+        run, "article|expected|predicted", rows, "--assume", "independent=article", least=90
+    )
+    assert code(ended) == "uneven_runs"

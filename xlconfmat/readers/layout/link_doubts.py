@@ -42,14 +42,18 @@ def link_doubts(
     rows: CaseRows, repeating: Sequence[SourceColumn], options: ReadOptions
 ) -> Iterator[Doubt]:
     """`repeating` is what `repeating_columns` found."""
-    if options.has_criteria:
-        yield from _successes_run_more(rows)
+    linking = next(iter(rows.selection.others.get(CLUSTER, ())), rows.selection.id)
+    if options.has_criteria and linking:
+        yield from _successes_run_more(rows, linking)
     if CLUSTER in rows.selection.by_role or options.cluster or not (truths := rows.truths):
         return
     may_be_id = not (options.is_joined or options.id)
     found = [*_ids_written_once(rows, truths, options)]
     found += [_linked_rows(rows, column, may_be_id) for column in repeating[:_MOST_ASKED]]
     yield from found
+    # Linking its rows would not make them weigh less, so that reading may seem to change nothing.
+    for column in repeating[:1] if options.has_criteria else ():
+        yield from _successes_run_more(rows, column)
     if options.has_criteria and not found and not rows.selection.count:
         alike = (column for column in rows.spare if _mistakes_go_together(rows, column))
         for column in islice(alike, _MOST_ASKED):
@@ -216,10 +220,9 @@ def _may_head(column: SourceColumn) -> bool:
     return _is_id_or_text(column) or (column.varied and not names_remarks(column.name))
 
 
-def _successes_run_more(rows: CaseRows) -> Iterator[Doubt]:
+def _successes_run_more(rows: CaseRows, column: SourceColumn) -> Iterator[Doubt]:
     """Every row weighs the same, so a test gains from running its easy cases more often."""
-    column = next(iter(rows.selection.others.get(CLUSTER, ())), rows.selection.id)
-    if column is None or rows.table.is_partial or not (rows.truths and rows.went_well):
+    if rows.table.is_partial or not (rows.truths and rows.went_well):
         return
     cells = rows.cells(column)
     if len(set(cells)) == len(cells):
