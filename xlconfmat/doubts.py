@@ -36,7 +36,7 @@ def settled(analyse: Callable[[Settings], Subject], settings: Settings) -> Subje
             continue
         if doubt.is_faint and not is_accepted:
             continue
-        if doubt.assumption in settings.assume:
+        if doubt.is_settled_by(settings.assume):
             vouched.append(doubt)
             continue
         outcomes = _outcomes(doubt.rivals, analyse, settings)
@@ -87,15 +87,31 @@ def _check_together(
     settings: Settings,
 ) -> None:
     """Readings that are each harmless may still add up."""
-    with_rivals = [doubt for doubt in doubts if doubt.rivals and not doubt.is_faint]
-    if len(with_rivals) < 2:
-        return
-    first, *others = with_rivals
+    with_rivals = [doubt for doubt in doubts if doubt.rivals]
+    clear = [doubt for doubt in with_rivals if not doubt.is_faint]
+    marks = [doubt for doubt in with_rivals if doubt.is_faint and _fails_rows(doubt.rivals[0])]
+    for group in (clear, marks):
+        if len(group) > 1:
+            _check_group(group, subject, analyse, settings)
+
+
+def _fails_rows(rival: Reading) -> bool:
+    return rival.options.keys() <= {"failed_if", "failed_rows"}
+
+
+def _check_group(
+    doubts: list[Doubt],
+    subject: Subject,
+    analyse: Callable[[Settings], Subject],
+    settings: Settings,
+) -> None:
+    first, *others = doubts
     for doubt in others:
         settings = settings.answered(doubt.rivals[0].options)
     outcomes = _outcomes(first.rivals, analyse, settings)
     if any(_matters(first, subject, outcome) for _, outcome in outcomes):
-        raise _question(first, subject, [(rival, None) for rival in first.rivals])
+        whole = _with_those_settled_too(first, doubts)
+        raise _question(whole, subject, [(rival, None) for rival in first.rivals])
 
 
 def _matters(doubt: Doubt, subject: Subject, rival: Subject | None) -> bool:

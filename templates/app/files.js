@@ -1,12 +1,14 @@
 // The user's files, by key. They stay here, so that the desk can be given them again.
 const held = new Map();
 let drops = 0;
+// The local server keeps its copies when a page is reloaded, so no two pages may share a key.
+const pageName = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 // `named` pairs each file with its path in the drop.
 function offer(named) {
   drops += 1;
   return named.map(([path, file]) => {
-    const key = `${drops}/${path}`;
+    const key = `${pageName}-${drops}/${path}`;
     held.set(key, file);
     return {key, size: file.size, date: file.lastModified / 1000};
   });

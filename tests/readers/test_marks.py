@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from openpyxl import Workbook
+from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 
 from tests.readers.test_result_doubts import right_and_all
@@ -205,7 +206,7 @@ def test_failed_rows_of_a_large_file(run):
 @pytest.mark.parametrize("typed", ["1", "202", "9-4", "five", "3-999999999"])
 def test_failed_rows_that_are_no_cases_are_refused(run, typed):
     ended = asked(run, "id|expected|predicted", GOOD, "--failed-rows", typed)
-    assert (ended.status, f"“{typed}”" in ended.err) == (2, True)
+    assert (ended.status, typed.rpartition("3-")[2] in ended.err) == (2, True)
 
 
 def test_failed_rows_need_one_answer_on_a_numbered_row(run):
@@ -235,3 +236,49 @@ def test_cases_that_the_prompt_quotes(run):
     prompt = " ".join(results[n - 1]["text"] for n in MARKED)
     write(Path("a.json"), json.dumps({"prompt": prompt, "results": results}))
     assert code(judged(run, "a.json")) == "marked"
+
+
+def coloured(rows, numbers, name="a.xlsx"):
+    sheet = sheet_of(rows)
+    for n in numbers:
+        sheet.cell(n + 1, 3).fill = ORANGE
+    sheet.parent.save(name)
+    return sheet
+
+
+def test_a_statement_on_rows_is_for_its_file_unless_its_fingerprint_is_left_out(run):
+    coloured(GOOD, MARKED)
+    coloured(GOOD, range(5, 200, 10), "b.xlsx")
+    statement = judged(run, "a.xlsx").json["question"]["readings"][0]["options"]
+    assert [judged(run, name, *statement).status for name in ("a.xlsx", "b.xlsx")] == [0, 2]
+    assert judged(run, "b.xlsx", "--assume", "ordinary=(format)").status == 0
+
+
+def test_marks_that_are_each_harmless_may_add_up(run):
+    sheet = coloured(GOOD, range(1, 7))
+    assert judged(run, "a.xlsx", least=87).status == 0
+    for n in range(7, 13):
+        sheet.cell(n + 1, 3).comment = Comment("corrigé à la main", "Léa")
+    sheet.parent.save("a.xlsx")
+    assert code(judged(run, "a.xlsx", least=87)) == "marked"
+
+
+def test_a_failed_row_keeps_the_truth_that_its_answer_stood_for(run):
+    coloured([(n, "" if t == a else t, a) for n, t, a in GOOD], MARKED)
+    assert BY_NUMBER in offered(judged(run, "a.xlsx", "--empty-is-right"))
+    ended = judged(run, "a.xlsx", "--empty-is-right", *BY_NUMBER.split())
+    assert right_and_all(ended) == (170, 200)
+
+
+def test_marks_are_asked_about_where_failed_rows_would_be_skipped(run):
+    coloured(GOOD, MARKED)
+    assert code(judged(run, "a.xlsx", "--skip-unanswered")) == "marked"
+
+
+def test_an_answer_adds_to_those_of_the_settings(run):
+    write(Path("s.toml"), 'failed-rows = "2"')
+    ended = asked(
+        run, "id|expected|predicted", GOOD, "--settings=s.toml", "--failed-rows", "3 – 4 5"
+    )
+    assert right_and_all(ended) == (186, 200)
+    assert any("2, 3-4, 5" in note["message"] for note in ended.json["notes"])

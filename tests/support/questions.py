@@ -1,5 +1,7 @@
 """Answering questions as a script would: by adding a reading's options to the same command."""
 
+import re
+
 MOST_QUESTIONS = 3
 
 
@@ -15,6 +17,10 @@ def results_of_every_reading(run, command, depth=0):
 
 
 def offered(ended):
-    """The options of each reading of the question that a command with --json ended on."""
+    """The options of each reading of the question that a command with --json ended on.
+
+    A statement loses its file's fingerprint.
+    """
     assert ended.status == 2, ended.out
-    return [" ".join(reading["options"]) for reading in ended.json["question"]["readings"]]
+    options = (" ".join(reading["options"]) for reading in ended.json["question"]["readings"])
+    return [re.sub(r"#[0-9a-f]{6}$", "", one) for one in options]

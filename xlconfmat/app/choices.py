@@ -301,7 +301,7 @@ class Choices:
 
     def with_tables(self, tables: Sequence[Table]) -> Choices:
         """The user vouched for the files that were there, so any doubt is raised anew."""
-        outdated = [*JOIN_OPTIONS, "assume"]
+        outdated = [*JOIN_OPTIONS, "assume", "failed_rows"]
         if "other_id" in self.options:
             # It may be the name that another file gives to its ids.
             outdated.append("id")

@@ -1,12 +1,15 @@
 """Doubts about an input, as data. One that matters is a question, for a terminal or the app."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from xlconfmat.core.messages import InputError, Message, Option, Value, cut_short
 
 _COLUMNS_ABREAST = 5
 _CELL_WIDTH = 24
+_ABOUT_SOME_ROWS = ("ordinary=", "complete")
+_FINGERPRINT = re.compile(r"#[0-9a-f]{6}$")
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,18 @@ class Doubt:
     def assumption(self) -> object:
         """What --assume takes to settle it, unless other options do."""
         return self.assumed.options.get("assume")
+
+    def is_settled_by(self, assumptions: Collection[str]) -> bool:
+        """Without its file's fingerprint, a statement stands for every file."""
+        name = str(self.assumption)
+        return name in assumptions or _FINGERPRINT.sub("", name) in assumptions
+
+    def about(self, fingerprint: str) -> "Doubt":
+        """What is said of some rows must not cover the next file's, through saved settings."""
+        if not str(self.assumption).startswith(_ABOUT_SOME_ROWS):
+            return self
+        options = {"assume": f"{self.assumption}#{fingerprint[:6]}"}
+        return replace(self, assumed=replace(self.assumed, options=options))
 
 
 def assuming(key: str, assumption: str, /, **params: Value) -> Reading:

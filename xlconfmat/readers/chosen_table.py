@@ -135,13 +135,14 @@ class ChosenTable:
         table, selection, options = self.table, self.selection, self.options
         rows = self.evidence(truth_side)
         every_row = CaseRows(table, selection, self.body.rows, self.body.lines, {}, self.failures)
-        return (
+        found = (
             *table.doubts,
             *column_doubts(table, selection, options),
             *of_rows,
             *row_doubts(rows, options),
             *(file_doubts(every_row) if options.has_criteria and not options.runs else ()),
         )
+        return tuple(one.about(self.file.sha256()) for one in found) if self._file else found
 
     @property
     def source(self) -> Source:

@@ -11,6 +11,7 @@ from xlconfmat.core.cases.table import CaseTable, Source
 from xlconfmat.core.messages import InputError, Label, Message, Option, listed
 from xlconfmat.core.questions import Question, Reading
 from xlconfmat.readers.chosen_table import ChosenTable, open_cells, open_table
+from xlconfmat.readers.failed_rows import failed_rows_note
 from xlconfmat.readers.formats.input_file import InputFile, Scratch, copy_if_pipe
 from xlconfmat.readers.formats.opening import open_workbook, text_grid
 from xlconfmat.readers.layout.columns import LabelRole
@@ -48,6 +49,8 @@ def read_compared(paths: Sequence[Path], options: ReadOptions) -> CaseTable:
     parts = _reference_first(split_values(paths[0], options), options) if options.split else []
     if len(paths) == 1 and not (options.truth_file or parts):
         return read_cases(paths[0], options)
+    if options.failed_rows:
+        raise InputError(Message("doubts.no_row_numbers", flag=Option("failed_rows")))
     from xlconfmat.readers.joins.joining import read_joined
 
     with scratch_space() as scratch:
@@ -148,8 +151,10 @@ def _annotated(cases: CaseTable, chosen: ChosenTable) -> CaseTable:
     spare = [one for one in table.columns if one not in chosen.selection.used]
     return replace(
         cases,
-        records=without_failed_answers(cases.records, chosen.failures),
-        notes=(*table.notes, *cases.notes),
+        records=without_failed_answers(
+            cases.records, chosen.failures, chosen.options.empty_is_right
+        ),
+        notes=(*table.notes, *cases.notes, *failed_rows_note(chosen.options)),
         doubts=chosen.doubts(cases.doubts),
         stored_rules=table.stored_rules,
         stored_options=table.stored_options,

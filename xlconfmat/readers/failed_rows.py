@@ -11,7 +11,7 @@ from xlconfmat.readers.options import ReadOptions
 from xlconfmat.readers.selection import Selection
 from xlconfmat.readers.table import Cells, SourceTable
 
-_RANGE = re.compile(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", re.ASCII)
+_RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _MARK = "x"
 
 
@@ -34,15 +34,26 @@ def marked(
     rows: Sequence[Cells], lines: Sequence[int], place: int, typed: Iterable[str]
 ) -> list[Cells]:
     """A range may cross an empty row, but one that starts or ends on no case is a slip."""
-    known, failed = set(lines), set[int]()
-    for text in filter(str.strip, re.split("[,;]", ",".join(typed))):
+    known, failed, flag = set(lines), set[int](), Option("failed_rows")
+    for text in _ranges(typed):
         found = _RANGE.fullmatch(text)
         first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, -1)
-        if first > last or not {first, last} <= known:
-            flag = Option("failed_rows")
-            raise InputError(Message("doubts.no_such_rows", flag=flag, rows=Label(text.strip())))
+        if first > last:
+            raise InputError(Message("doubts.bad_rows", flag=flag, typed=Label(text)))
+        for line in sorted({first, last} - known):
+            raise InputError(Message("doubts.no_such_row", flag=flag, row=str(line)))
         failed.update(range(first, last + 1))
     return [
         [*cells[:place], *[""] * (place - len(cells)), _MARK * (line in failed)]
         for cells, line in zip(rows, lines, strict=True)
     ]
+
+
+def failed_rows_note(options: ReadOptions) -> list[Message]:
+    """Without it, the record would say that the model gave these rows no answer."""
+    rows = ", ".join(_ranges(options.failed_rows))
+    return [Message("doubts.failed_as_asked", rows=rows)] if rows else []
+
+
+def _ranges(typed: Iterable[str]) -> list[str]:
+    return re.findall(r"[^\s,;]+", re.sub(r" ?[-–] ?", "-", ",".join(typed)))

@@ -72,6 +72,7 @@ class ReadOptions:
     # Whether another option says what an empty truth means.
     explains_empty_truths: bool = False
     empty_is_right: bool = False
+    skip_unanswered: bool = False
     # A data frame has none.
     has_row_numbers: bool = True
     # With none, nothing is accepted, and the costlier faint doubts are not looked for.

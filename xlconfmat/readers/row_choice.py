@@ -8,7 +8,7 @@ from typing import TypeAlias
 from xlconfmat.core.cases.labels import as_text, label_key, natural_order
 from xlconfmat.core.cases.near_names import did_you_mean
 from xlconfmat.core.cases.recoding import is_ditto_mark
-from xlconfmat.core.cases.roles import ABSENT, FAILED_IF, PRED, WHERE
+from xlconfmat.core.cases.roles import ABSENT, FAILED_IF, PRED, TRUTH, WHERE
 from xlconfmat.core.cases.table import CaseTable, Columns, Rows
 from xlconfmat.core.messages import InputError, Label, LeftOut, Listing, Message, listed
 from xlconfmat.core.notes import rows_message
@@ -116,7 +116,7 @@ def owner_of(status: str, answers: Sequence[str]) -> str | None:
     return None if as_like else owner
 
 
-def without_failed_answers(records: Columns, failures: Conditions) -> Columns:
+def without_failed_answers(records: Columns, failures: Conditions, empty_is_right: bool) -> Columns:
     """With no answer where a model broke down. A test may well have no such row."""
     if not failures:
         return records
@@ -143,6 +143,12 @@ def without_failed_answers(records: Columns, failures: Conditions) -> Columns:
         for column, cells in records.items()
         if column.role == PRED and column.title in absent
     }
+    if empty_is_right and len(answers) == 1 and TRUTH in (one.role for one in records):
+        # The answer that is taken away was also the row's truth.
+        (given,) = records.playing(PRED).values()
+        truth = next(one for one in records if one.role == TRUTH)
+        rows = zip(records[truth], given, *absent.values(), strict=True)
+        answers[truth] = [own or (answer if failed else None) for own, answer, failed in rows]
     return Columns(records | answers).with_role(ABSENT, absent).with_role(FAILED_IF, {})
 
 

@@ -70,7 +70,7 @@ class Settings:
     passed: str | None = _option("input", shown="column")
     where: tuple[tuple[str, str], ...] = _option("input", "texts", "condition")
     failed_if: tuple[tuple[str, str], ...] = _option("input", "texts", "condition")
-    failed_rows: tuple[str, ...] = _option("input", "texts", "5,10-12", commands=_ONE_MODEL)
+    failed_rows: tuple[str, ...] = _option("input", "texts", "5,10-12", commands=("report",))
     split: str | None = _option("input", shown="column", commands=("compare", "batch"))
     reference: str | None = _option("input", shown="name", commands=("compare",))
     period: str | None = _option("input", shown="column", commands=("batch",))
@@ -240,6 +240,7 @@ NOT_FOR_A_LOG = (
     *("strata", "population", "sampling_weight", "corrections", "failed_if", "failed_rows"),
     *("labeller", "corrected", "reason"),
 )
+_ANSWERS = ("assume", "failed_if", "failed_rows")
 
 
 def options_of(command: Command) -> list[str]:
@@ -252,7 +253,13 @@ def load_settings(options: Mapping[str, object]) -> Settings:
     given = dict(options)
     file = given.pop("settings", None)
     base = Settings() if file is None else _from_file(Path(str(file)))
-    return base.updated(given)
+    settings = base.updated(given)
+    # These answer questions, so a new answer must not push out an earlier one.
+    answers: dict[str, Any] = {
+        name: tuple(dict.fromkeys(getattr(base, name) + getattr(settings, name)))
+        for name in _ANSWERS
+    }
+    return replace(settings, **answers)
 
 
 def _with_labellers(options: Mapping[str, object]) -> Mapping[str, object]:

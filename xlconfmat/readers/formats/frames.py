@@ -73,7 +73,9 @@ def count_frame(frame: object, options: ReadOptions) -> CaseTable:
         cases = replace(cases, doubts=_doubts(data, names, selection, options))
     cases = keep_where(cases, conditions(selection.used, options.where))
     failures = conditions(selection.used, options.failed_if)
-    return replace(cases, records=without_failed_answers(cases.records, failures))
+    return replace(
+        cases, records=without_failed_answers(cases.records, failures, options.empty_is_right)
+    )
 
 
 def _doubts(

@@ -159,7 +159,9 @@ def _read_side(name: str, chosen: ChosenTable, first: ChosenTable, options: Read
         if chosen.conditions:
             rows, left_out = _where(rows, chosen.conditions)
             notes = [*notes, *left_out]
-    rows = replace(rows, records=without_failed_answers(rows.records, chosen.failures))
+    rows = replace(
+        rows, records=without_failed_answers(rows.records, chosen.failures, options.empty_is_right)
+    )
     notes = [*chosen.table.notes, *notes]
     doubts = chosen.doubts(doubts, first)
     doubts = [replace(one, message=in_file(name, one.message)) for one in doubts]

@@ -55,6 +55,7 @@ _ON_A_RIGHT_ANSWER = _any_of(
     r"apres\b|after\b|finalement|eventually|initial|d abord|at first|etait|was\b",
     r"j ai\b|nous avons|on a\b|we\b|i had\b|(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
     r"no label|truncat|tronque|^length$|refus(?:al|ed)|unpars|content filter|warn",
+    r"manu[ae]l|flag",
     r"conseill|gestionnaire|advis[eo]r|supervis|reviewer|relecteur|moderat(?:eur|or)",
     r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",
 )

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import groupby
 
 from xlconfmat.core.cases.labels import as_text
-from xlconfmat.core.messages import Message
+from xlconfmat.core.messages import Message, Sequel
 from xlconfmat.core.questions import Doubt, Reading, assuming
 from xlconfmat.readers.layout.evidence import CaseRows
 from xlconfmat.readers.options import ReadOptions
@@ -60,6 +60,11 @@ class Successes:
         if not rivals and self._can_name_rows:
             numbers = _as_ranges(map(self.rows.lines.__getitem__, places))
             rivals = (Reading(Message("doubts.as_broken_down"), {"failed_rows": numbers}),)
+        if self._options.skip_unanswered:
+            # The rows would be left out, and would seem to change little.
+            rivals = ()
+        if not rivals:
+            message = Sequel(message, Message("doubts.mend_answers"))
         assumed = as_ordinary(column.title if column else str(source))
         return Doubt(message, assumed, rivals, self.rows.excerpt(places[:3]), is_faint=True)
 
