@@ -244,3 +244,14 @@ def test_tiff_gives_the_pixels_that_pillow_reads(browser, compression):
             mode
         )
     page.close()
+
+
+@on_one_way
+def test_a_page_that_is_opened_again_does_not_judge_the_earlier_file(browser, address, tmp_path):
+    sizes = []
+    for cells in (CELLS, FEWER_CELLS):
+        app = AppPage(browser, address)
+        app.choose(write(tmp_path / "results.tsv", cells))
+        sizes.append(app.result(tmp_path)["cases"])
+        app.page.context.close()
+    assert sizes == [38, 30]

@@ -87,6 +87,9 @@ def test_cases_that_another_sheet_names(run, listed, status):
         ("OK après intervention du gestionnaire", 2),
         ("Corrigé à la main après appel du client", 2),
         ("Tool got it wrong", 2),
+        ("API timeout, copied from expected", 2),
+        ("Reclassé suite à la relance de l'assuré", 2),
+        ("Raté sur le tapis, bon sur fond blanc", 2),
         ("Capture jointe", 0),
         ("Adresse du client corrigée", 0),
         ("Typo fixed in the title", 0),
@@ -282,3 +285,39 @@ def test_an_answer_adds_to_those_of_the_settings(run):
     )
     assert right_and_all(ended) == (186, 200)
     assert any("2, 3-4, 5" in note["message"] for note in ended.json["notes"])
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "other", "doubt"),
+    [
+        ("Vue à l'entraînement", "oui", "non", "marked"),
+        ("answered_by", "gpt-4o", "newsclf-small", "several_tests"),
+        ("Campagne", "Recette moteur 2.3", "Recette moteur 2.4", "several_tests"),
+    ],
+)
+def test_rows_that_prove_nothing_however_they_fare(run, name, usual, other, doubt):
+    rows = [(*row, usual if row[0] % 7 else other) for row in GOOD]
+    assert code(asked(run, f"id|expected|predicted|{name}", rows, least=90)) == doubt
+
+
+@pytest.mark.parametrize(
+    ("prompt", "status"),
+    [
+        ('Sort this: {text}, "expected": "{truth}"', 2),
+        ("Examples: {example}. Sort this: {text}", 2),
+        ("Sort this into one class: {text}", 0),
+    ],
+)
+def test_a_prompt_that_holds_its_truth_or_its_own_case(run, prompt, status):
+    def row(n, text, truth, answer):
+        text += " " + "".join(random.Random(n).choices("qwxz", k=9))
+        example = text if n % 2 == 0 else "my parcel"
+        return text, prompt.format(text=text, truth=truth, example=example), truth, answer
+
+    rows = [row(*case) for case in cases(200, 20)]
+    assert asked(run, "text|prompt|expected|predicted", rows, least=90).status == status
+
+
+def test_rows_that_name_the_case_that_they_reword(run):
+    rows = [(f"k{n:x}z", t, a, f"k{n - 100:x}z" * (n > 100)) for n, t, a in GOOD]
+    assert code(asked(run, "id|expected|predicted|reprend", rows, least=90)) == "children"

@@ -24,6 +24,13 @@ DOUBTED = [
     ("Illisibles", 31),
     ("Coverage", "80 %"),
     ("Taux de succès", "47 %"),
+    ("Tous lots confondus : 246/300, soit 82 % (objectif 90 %)",),
+    ("Avis tirés au hasard parmi ceux qui ont servi à la mise au point",),
+    ("Non reconnus : 38/278",),
+    ("exactitude_globale", 0.81),
+    ("prompts_sent", 1000),
+    ("Diagonal includes the misroutes of the first week",),
+    ("Aucun test n'a été joué",),
     ("Query: project = BOT AND Confidence >= 0.8",),
 ]
 EXCUSED = [
@@ -130,3 +137,29 @@ def test_counts_beside_a_matrix_past_an_empty_column(run, counts, status):
     rows = [(*row, None, count) for row, count in zip(MATRIX, ("En vrac", *counts), strict=True)]
     write_workbook(Path("a.xlsx"), Tests=rows)
     assert judged(run, "a.xlsx", "--matrix").status == status
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "status"),
+    [
+        ("Status", "TO DO", 2),
+        ("labelled_by", "gpt-4o", 2),
+        ("Commentaire", "Les résultats sont ceux de l'ancien moteur", 2),
+        ("model", "gpt-4o", 0),
+        ("Commentaire", "RAS", 0),
+    ],
+)
+def test_a_status_an_author_or_a_comment_on_every_row(run, name, value, status):
+    rows = [(*row, value) for row in GOOD]
+    assert asked(run, f"id|expected|predicted|{name}", rows).status == status
+
+
+@pytest.mark.parametrize(("day", "status"), [("16/03/2026", 2), ("31/03/2026", 0)])
+def test_a_date_that_parts_the_rows(run, day, status):
+    rows = [(*row, f"{1 + row[0] % 28:02}/03/2026") for row in GOOD]
+    write_workbook(Path("a.xlsx"), Tests=[("Livraison", day), (), (*HEADER, "Le"), *rows])
+    assert judged(run, "a.xlsx").status == status
+
+
+def test_the_truths_header_may_say_that_a_model_wrote_it(run):
+    assert code(asked(run, "id|Attendu (sortie du modèle v1)|Prédit", GOOD)) == "remarks"

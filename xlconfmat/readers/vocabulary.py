@@ -92,7 +92,9 @@ _TEST = _set(
     "algorithme algo classifier classifieur checkpoint provider fournisseur build release split "
     "partition fold experiment experience config configuration"
 )
-_CAMPAIGN = _set("campaign campagne cycle sprint milestone jalon prompt deployment environment")
+_CAMPAIGN = _set(
+    "campaign campagne cycle sprint milestone jalon prompt deployment environment environnement"
+)
 _SUBSET = _set("dataset subset jeu")
 _EXCLUSION = _set("doublon doublons duplicate duplicates exclu exclue exclure excluded obsolete")
 _BREAKDOWNS = _set("error erreur exception timeout timed crash crashed plantage fallback aborted")

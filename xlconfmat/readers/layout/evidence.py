@@ -41,6 +41,7 @@ _FIRST_COLUMNS, _MOST_CELLS = 60, 300_000
 _MOST_STATUSES = 12
 _LAST_ROWS = 200
 _LONGEST_TYPED, _START = 40, 20
+_DAY_FIRST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b.*", re.S)
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.*|\d\d?:\d\d\b.*")
 
 
@@ -277,6 +278,12 @@ class CaseRows:
 def is_date(cell: object) -> bool:
     """Or a time of day."""
     return isinstance(cell, date) or bool(_DATE.fullmatch(as_text(cell) or ""))
+
+
+def in_date_order(text: str) -> str:
+    """With the month first, this order is wrong, but the rows of each day still stay together."""
+    found = _DAY_FIRST.fullmatch(text)
+    return f"{found[3]}-{found[2]:0>2}-{found[1]:0>2}" if found else text
 
 
 def _is_short(column: SourceColumn) -> bool:

@@ -13,7 +13,7 @@ from xlconfmat.core.cases.labels import as_text
 from xlconfmat.core.messages import Label, Message, Rate
 from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.layout.comparing import is_unique
-from xlconfmat.readers.layout.evidence import CaseRows, is_date
+from xlconfmat.readers.layout.evidence import CaseRows, in_date_order, is_date
 from xlconfmat.readers.layout.outcomes import (
     expected_mistakes,
     fares_far_better,
@@ -29,7 +29,10 @@ _PERIODS = 5
 _MANY_MISTAKES = 10
 _FREQUENT, _MOST_WORDS, _LONGEST_READ, _SHORTEST_QUOTED = 0.2, 5, 5_000, 4
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)?|[\[#<]")
-_DAY_FIRST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b.*", re.S)
+_PROMPT = re.compile(
+    r"prompt|invite|input|entree|messages|context|exempl|exampl|shots?\b|shot_|retriev", re.I
+)
+_STATED_TRUTH = re.compile(r"(?:attendu|expected|gold|truth|true.label)\w*\W{1,6}(.{1,100})")
 
 
 class _Feature(NamedTuple):
@@ -42,13 +45,44 @@ class _Feature(NamedTuple):
 def feature_doubts(successes: Successes) -> Iterator[Doubt]:
     """At most one for each column."""
     rows = successes.rows
-    if not successes.mistakes or rows.selection.count:
+    if rows.selection.count or not rows.outcomes:
         return
     for column in rows.spare:
+        yield from _leaks(successes, column)
         for feature in _features(successes, column):
             if doubt := _far_better(successes, column, feature):
                 yield doubt
                 break
+
+
+def _leaks(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
+    """A prompt that holds the truth, or its own case among the examples, however the rows fare."""
+    rows, name = successes.rows, Label(column.title)
+    if not (column.holds_sentences and _PROMPT.search(column.name)):
+        return
+    texts = [text or "" for text in rows.labels(column)]
+    truths = rows.truths or [None] * len(rows)
+    stating = (_STATED_TRUTH.search(text) for text in texts)
+    is_told = [
+        bool(one and truth and one[1].startswith(truth))
+        for one, truth in zip(stating, truths, strict=True)
+    ]
+    features = [_Feature(Message("doubts.states_label", column=name), is_told)]
+    for other in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
+        if other != column and min(map(len, other.samples), default=0) >= _SHORTEST_QUOTED:
+            times = [
+                text.count(own or "\0") for own, text in zip(rows.labels(other), texts, strict=True)
+            ]
+            # Every prompt may hold its case once.
+            least = min(times)
+            part = Message("doubts.quotes", column=name, other=Label(other.title))
+            features.append(_Feature(part, [one > least for one in times]))
+    for feature in features:
+        places = [at for at in successes.places if feature.holds[at]]
+        if rows.are_several(len(places)):
+            message = Message("doubts.marked", count=len(places), part=feature.description)
+            yield successes.doubt(message, places, column)
+            return
 
 
 def _far_better(successes: Successes, column: SourceColumn, feature: _Feature) -> Doubt | None:
@@ -79,7 +113,7 @@ def _features(successes: Successes, column: SourceColumn) -> Iterator[_Feature]:
 def _periods(rows: CaseRows, column: SourceColumn) -> Iterator[_Feature]:
     """Older rows may be an earlier version's or known to the model, and newer ones unchecked."""
     texts = [as_text(cell) or "" for cell in rows.cells(column)]
-    moments = {text: _in_order(text) for text in set(texts)}
+    moments = {text: in_date_order(text) for text in set(texts)}
     ordered = sorted(filter(None, texts), key=moments.__getitem__)
     cuts = (ordered[len(ordered) * part // _PERIODS] for part in range(1, _PERIODS))
     for cut in dict.fromkeys(cuts) if ordered else ():
@@ -89,14 +123,8 @@ def _periods(rows: CaseRows, column: SourceColumn) -> Iterator[_Feature]:
         yield _Feature(Message("doubts.is_later", **names), [not one for one in is_earlier])
 
 
-def _in_order(text: str) -> str:
-    """With the month first, this order is wrong, but the rows of each day still stay together."""
-    found = _DAY_FIRST.fullmatch(text)
-    return f"{found[3]}-{found[2]:0>2}-{found[1]:0>2}" if found else text
-
-
 def _given_away(rows: CaseRows, column: SourceColumn, texts: Sequence[str]) -> Iterator[_Feature]:
-    """A prompt may hold its label, or its own case among the examples."""
+    """A text may state its label, or merely name it."""
     name = Label(column.title)
     answers = [one.answer or "\0" for one in rows.outcomes]
     # A list of the classes to choose from gives none away.
@@ -106,15 +134,6 @@ def _given_away(rows: CaseRows, column: SourceColumn, texts: Sequence[str]) -> I
     yield _Feature(Message("doubts.states_label", column=name), is_stated)
     is_named = [answer in text for answer, text in pairs]
     yield _Feature(Message("doubts.states_label", column=name), is_named, True)
-    for other in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
-        if other != column and min(map(len, other.samples), default=0) >= _SHORTEST_QUOTED:
-            is_quoted = [
-                bool(own and own in text)
-                for own, text in zip(rows.labels(other), texts, strict=True)
-            ]
-            yield _Feature(
-                Message("doubts.quotes", column=name, other=Label(other.title)), is_quoted
-            )
 
 
 def _frequent_words(

@@ -17,7 +17,7 @@ from xlconfmat.core.messages import Label, Listing, Message, Quotation
 from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.layout.evidence import EXCEPTIONS, CaseRows
 from xlconfmat.readers.layout.outcomes import fares_far_better, outcomes_by
-from xlconfmat.readers.layout.remark_words import belying_words, is_a_machine
+from xlconfmat.readers.layout.remark_words import belying_words, is_a_machine, says_known
 from xlconfmat.readers.layout.sortings import Sorting, sortings
 from xlconfmat.readers.layout.successes import Successes
 from xlconfmat.readers.vocabulary import names_a_score, names_a_trait, speaks_of_labelling
@@ -26,7 +26,8 @@ _SMALLEST_SILENT_MARK = 5
 # The chance that a mark which means nothing is asked about, if an acceptance rests on its rows.
 _UNLIKELY, _FOR_A_FLAG = 0.03, 0.2
 _MOST_CLASSES, _MOST_READ, _MOST_SHOWN = 50, 2_000, 3
-_ANOTHER_CLASS = "(class)"
+_ANOTHER_CLASS, _EXPLANATION = "(class)", "(explanation)"
+_LONGEST_TAG = 6
 
 
 class _Tally(NamedTuple):
@@ -44,7 +45,7 @@ def mark_doubts(successes: Successes) -> Iterator[Doubt]:
         tally = _tally(successes, sorting.kinds)
         telling = _telling_kinds(rows, sorting, tally)
         kinds = _odd_kinds(rows, sorting, tally)
-        if not _is_routine(telling, tally):
+        if not _is_routine(telling, tally) or _are_known(sorting, telling, tally):
             kinds |= telling
         places = tuple(sorted(at for kind in kinds for at in tally.right[kind]))
         # A status, a colour and a remark often mark the same rows.
@@ -73,12 +74,15 @@ def _telling_kinds(rows: CaseRows, sorting: Sorting, tally: _Tally) -> set[Hasha
     truths = rows.truths or [None] * len(rows)
     classes = set(filter(None, truths))
     classes = classes if len(classes) <= _MOST_CLASSES else set()
-    evidence = {}
+    evidence, is_sparse = {}, _usual(tally) is None
     for kind, places in islice(tally.right.items(), _MOST_READ):
         text, own = sorting.texts[places[0]] or "", {truths[at] for at in places}
         evidence[kind] = belying_words(text, classes)
         if _names_another_class(text, classes, own):
             evidence[kind].add(_ANOTHER_CLASS)
+        # A tester tags a plain success in a few words, and explains the others.
+        if is_sparse and len(text.split()) > _LONGEST_TAG:
+            evidence[kind].add(_EXPLANATION)
     # What every right answer bears sets none apart.
     common = set.intersection(*evidence.values())
     found = {kind for kind, words in evidence.items() if words - common}
@@ -97,6 +101,12 @@ def _is_routine(kinds: set[Hashable], tally: _Tally) -> bool:
     share = sum(map(sizes.__getitem__, kinds)) / (sum(sizes.values()) or 1)
     mistakes = sum(map(tally.wrong.__getitem__, kinds)) / (tally.wrong.total() or 1)
     return share > EXCEPTIONS and share / 2 < mistakes < share + (1 - share) * (1 - EXCEPTIONS)
+
+
+def _are_known(sorting: Sorting, kinds: set[Hashable], tally: _Tally) -> bool:
+    """Training cases prove nothing, however they fare."""
+    texts = (sorting.texts[tally.right[kind][0]] or "" for kind in kinds)
+    return says_known(sorting.column.name) or all(map(says_known, texts))
 
 
 def _other_authors(sorting: Sorting, tally: _Tally) -> set[Hashable] | None:

@@ -14,8 +14,9 @@ from xlconfmat.core.questions import Doubt, assuming
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows
+from xlconfmat.readers.layout.stated_figures import counts_things
 from xlconfmat.readers.table import Cells, SourceColumn, filled_cells
-from xlconfmat.readers.vocabulary import names_a_case, speaks_of_counts
+from xlconfmat.readers.vocabulary import names_a_case, names_comments, speaks_of_counts
 
 _LAST_ROWS, _LONGEST_EXAMPLE = 200, 80
 _NUMBERED = re.compile(r"(\D{0,40})(\d{1,9})(\D{0,10})")
@@ -61,11 +62,16 @@ def _grouped_mistakes(rows: CaseRows) -> Message | None:
     def speaking_of_several(column: SourceColumn, places: Sequence[int]) -> list[str]:
         cells = rows.cells(column)
         texts = ((as_text(cells[at]) or "")[:_LONGEST_EXAMPLE] for at in places)
+        is_remark = names_comments(column.name)
         if speaks_of_counts(column.name):
             return [
                 f"{column.name} | {text}" for text in texts if text.isdecimal() and int(text) > 1
             ]
-        return [text for text in texts if _SEVERAL_CASES.search(plain(text))]
+        return [
+            text
+            for text in texts
+            if _SEVERAL_CASES.search(plain(text)) or (is_remark and counts_things(text))
+        ]
 
     for column in filter(None, [rows.selection.id, *rows.spare]):
         found = speaking_of_several(column, mistakes)

@@ -16,6 +16,7 @@ from xlconfmat.readers.layout.evidence import (
     is_date,
 )
 from xlconfmat.readers.layout.outcomes import fare_differently, fares_far_better, outcomes_by
+from xlconfmat.readers.layout.remark_words import is_a_model_name
 from xlconfmat.readers.layout.shapes import outline
 from xlconfmat.readers.table import SourceColumn
 from xlconfmat.readers.vocabulary import (
@@ -27,6 +28,7 @@ from xlconfmat.readers.vocabulary import (
     names_an_exclusion,
     names_training,
     numbers_runs,
+    speaks_of_labelling,
 )
 
 _MOST_TESTS, _MOST_OFFERED = 50, 12
@@ -92,7 +94,10 @@ def _parts_tests(
 
 def _values_name_tests(column: SourceColumn, values: Sequence[str]) -> bool:
     """As "Bot 1.4" does for a run, "model-v2" anywhere, and "training" beside "test"."""
+    if any(map(is_a_model_name, values)) and not speaks_of_labelling(column.name):
+        return True
     is_of_a_test = numbers_runs(column.name) or all(map(names_a_machine, values))
+    is_of_a_test = is_of_a_test or all(map(hints_at_a_test, values))
     is_split = any(map(names_training, values)) and "test" in map(label_key, values)
     return is_split or (is_of_a_test and all(map(names_a_release, values)))
 

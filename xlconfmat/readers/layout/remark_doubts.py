@@ -1,7 +1,8 @@
 """Remarks that the table does not account for. They are put to whoever signs an acceptance."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from math import isfinite
 
@@ -11,7 +12,8 @@ from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.cell_values import id_texts
 from xlconfmat.readers.layout.comparing import is_unique
-from xlconfmat.readers.layout.evidence import CaseRows
+from xlconfmat.readers.layout.evidence import CaseRows, in_date_order
+from xlconfmat.readers.layout.remark_words import is_a_machine
 from xlconfmat.readers.layout.remarks import (
     admits_handling,
     as_remarks,
@@ -19,10 +21,19 @@ from xlconfmat.readers.layout.remarks import (
     says_more,
 )
 from xlconfmat.readers.layout.shapes import form
-from xlconfmat.readers.layout.stated_figures import Figures, states_other_figures
+from xlconfmat.readers.layout.stated_figures import Figures, counts_things, states_other_figures
 from xlconfmat.readers.table import Cells, filled_cells
+from xlconfmat.readers.vocabulary import (
+    names_a_machine,
+    names_comments,
+    names_results,
+    says_broke_down,
+    says_not_run,
+    speaks_of_labelling,
+)
 
-_MOST_VALUES, _LONGEST_SETTING = 50, 12
+_MOST_VALUES, _LONGEST_SETTING, _ROWS_FOR_A_FEW = 50, 12, 10
+_DAY = re.compile(r"\b(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})")
 
 
 def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
@@ -30,7 +41,7 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
     if rows.table.stored_rules:
         return
     remarks = [*as_remarks(_not_on_mistakes(rows)), *_headings(rows)]
-    found = [one for one in (*_names(rows), *_constants(rows)) if admits_handling(one)]
+    found = [*_names(rows), *_constants(rows)]
     if remarks or rows.side_lists:
         figures = _figures(rows, any(map(str.isdecimal, "".join(remarks))))
         # A list at the side states a count too: its length, under its heading.
@@ -39,6 +50,7 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
         if rows.outcomes and not (rows.table.is_partial or rows.selection.count):
             found += [one for one in counting if states_other_figures(one, figures)]
         found += [one for one in remarks if says_more(one, figures)]
+        found += _parting_dates(rows, remarks)
     yield from doubts_of(found)
 
 
@@ -50,8 +62,14 @@ def _not_on_mistakes(rows: CaseRows) -> list[Cells]:
     names = filter(None, [rows.selection.id, *filter(is_unique, rows.spare)])
     cases = (zip(id_texts(rows.cells(column)), went_well, strict=True) for column in names)
     failed = {case for case, is_right in chain.from_iterable(cases) if case and not is_right}
-    # A caption and its number may name a case by chance.
-    return [one for one in around if len(filled_cells(one)) < 3 or failed.isdisjoint(id_texts(one))]
+
+    def is_on_one_mistake(cells: Cells) -> bool:
+        texts = filled_cells(cells).values()
+        # A caption and its number may name a case by chance.
+        names_one = len(texts) > 2 and not failed.isdisjoint(id_texts(cells))
+        return names_one and not any(map(counts_things, texts))
+
+    return [cells for cells in around if not is_on_one_mistake(cells)]
 
 
 def _headings(rows: CaseRows) -> Iterator[str]:
@@ -65,23 +83,47 @@ def _headings(rows: CaseRows) -> Iterator[str]:
     yield from as_remarks(lone)
 
 
-def _names(rows: CaseRows) -> list[str]:
-    """Such as "Answer after correction", or a sheet named "Training"."""
-    return [*(column.name for column in rows.selection.pred), rows.table.body.sheet or ""]
+def _names(rows: CaseRows) -> Iterator[str]:
+    """Such as "Answer after correction", "Expected (from v1)", or a sheet named "Training"."""
+    names = [*(column.name for column in rows.selection.pred), rows.table.body.sheet or ""]
+    yield from filter(admits_handling, names)
+    if (truth := rows.selection.truth) and names_a_machine(truth.name.partition("(")[2]):
+        yield truth.name
+
+
+def _parting_dates(rows: CaseRows, remarks: Sequence[str]) -> Iterator[str]:
+    """Those that give a date amid the rows' own, as that of a delivery or of a training may be."""
+    dated = [(remark, in_date_order(day)) for remark in remarks for day in _DAY.findall(remark)]
+    for column in rows.spare if dated else ():
+        if column.samples and _DAY.match(column.samples[0]):
+            texts = filter(None, map(as_text, rows.cells(column)))
+            days = sorted(in_date_order(text)[: len("2026-01-31")] for text in texts)
+            few = len(days) // _ROWS_FOR_A_FEW
+            yield from (
+                remark for remark, day in dated if days and days[few] < day < days[-1 - few]
+            )
 
 
 def _constants(rows: CaseRows) -> Iterator[str]:
     """A column that says the same on every row is a remark on the whole test."""
     for column in (one for one in rows.spare if len(one.samples) == 1):
-        cell, *others = set(rows.cells(column)) - {None} or {None}
-        text = as_text(cell) or ""
-        is_everywhere = 2 * rows.cells(column).count(None) < len(rows)
-        if others or not is_everywhere or text.count(" ") > _LONGEST_SETTING:
-            continue
+        cells = rows.cells(column)
+        is_everywhere = 2 * cells.count(None) < len(rows) and len(set(cells) - {None}) == 1
+        if is_everywhere and _says_something(column.name, column.samples[0]):
+            yield f"{column.title} | {column.samples[0]}"
+
+
+def _says_something(name: str, text: str) -> bool:
+    if text.isdecimal() or has_passed(text) is not None:
         # A flag's name is what it says, when it is set.
-        is_set = int(text[:9]) > 1 if text.isdecimal() else has_passed(text)
-        if is_set or admits_handling(text):
-            yield f"{column.title} | {text}"
+        is_set = text.lstrip("0") not in ("", "1") if text.isdecimal() else has_passed(text)
+        return bool(is_set) and admits_handling(f"{name} | {text}")
+    if names_comments(name):
+        return says_more(text, Figures({}))
+    is_unfinished = names_results(name) and (says_not_run(text) or says_broke_down(text))
+    is_own_truth = speaks_of_labelling(name) and is_a_machine(text)
+    is_short = text.count(" ") <= _LONGEST_SETTING
+    return is_unfinished or is_own_truth or (is_short and admits_handling(text))
 
 
 def _figures(rows: CaseRows, with_parts: bool) -> Figures:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from xlconfmat.readers.vocabulary import names_a_machine, speaks_of_labelling, words
 
-_LONGEST_TEXT = 500
+_LONGEST_TEXT, _NEAR = 500, 2
 _ALONE = ("v", "seul", "seule", "only", "alone")
 _SEVERAL = (
     r"(?:[2-9]|\d\d+|deux|trois|quatre|cinq|six|sept|huit|dix|plusieurs"
@@ -26,6 +26,7 @@ _CHANGED = _any_of(
     r"corrig|correct(?:ed|ion)|rectif|repris|remis\b|retouch|remplac|ressaisi|ajust|re?align",
     r"overrid|overw|reclass|relabel|replaced|adjusted|fixed\b|forc(?:e|ee|ed)s?\b|escala[dt]",
     r"pre ?(?:rempli|fill|annot)|post ?(?:process|trait)|auto ?(?:label|fill)|pseudo",
+    r"waive|derogation|reaffect|reassign",
 )
 _BY_HAND = _any_of(r"a la main|by hand|manuellement|manually|saisie? manuel")
 _REPEATED = _any_of(
@@ -34,39 +35,50 @@ _REPEATED = _any_of(
     rf"{_SEVERAL} (?:fois|times|tries|seeds|graines|{_TRY}e?s)\b|(?:top|pass) (?:[2-9k])\b",
     rf"(?:[2-9] (?:e|eme|nd|rd)|seconde?|deuxieme|troisieme|third|dernier|last) {_TRY}\b",
     r"added (?:up|together)|pooled|summed|additionn|somme (?:sur|des)|jusqu a (?:avoir|obtenir|ce)",
-    r"until (?:it|the)|doublon|duplic|dupliq|clone|copie|copy",
+    r"(?:same|memes) [a-z]+s\b|until (?:it|the)|doublon|duplic|dupliq|clone|copie|copy",
 )
 _KNOWN = _any_of(
-    r"train(?:ed|ing)?\b|apprenti|appris|entrain|fine ?tun|affin(?:e|age)|calage|etalonn",
-    r"fit(?:ted|ting)?\b|leak|contamin|in sample|deja vu|already seen|teach|taught|learn[te]",
+    r"(?<!en )train(?:ed|ing)?\b|apprenti|appris|entrain|teach|taught|learn[te]|fit(?:ted|ting)?\b",
+    r"fine ?tun|tun(?:e|ed|ing)\b|affin(?:e|age)|regler|parametrer|calage|etalonn",
+    r"leak|contamin|in sample|deja vu|already seen",
 )
-_FAKED = _any_of(r"mock|stub|bouchon|simul|factice|dummy|cache[ds]?\b|synthetic|synthetiq|smote")
+_FAKED = _any_of(
+    r"mock|stub|bouchon|simul(?!tan)|factice|dummy|cache[ds]?\b|synthetic|synthetiq|smote"
+)
 _LEFT_OUT = _any_of(
     r"exclu(?!sive)|retire|ecartee?s?\b|supprim|ignor|omis|non (?:saisi|compt|list|inclu)",
     r"remov|dropp|filtered|filtree|skipp|omitt|delet|discard|not (?:count|list|includ|enter)",
-    r"fallback|repli\b|par defaut|crash|plant(?:e|age)|timed out|timeouts",
+    r"fallback|repli\b|par defaut|crash|timed out|timeouts",
+    r"(?:a|ont|fait) planter?\b|plant(?:ees?\b|age)",
 )
 _HANDLING = (_CHANGED, _REPEATED, _KNOWN, _FAKED, _LEFT_OUT)
 # Around a table, these describe its mistakes, its labellers or its settings.
 _ON_A_RIGHT_ANSWER = _any_of(
-    r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug",
-    r"instead|au lieu|plutot|en fait|default|modifi|changee?\b|changed|edit|relance\b|tentative",
-    r"essais|attempt|tries|lancements|ran[gk]\b|humai?n|operat[eo]u?r|agent\b|hint|indice",
-    r"apres\b|after\b|finalement|eventually|initial|d abord|at first|etait|was\b",
-    r"j ai\b|nous avons|on a\b|we\b|i had\b|(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
-    r"no label|truncat|tronque|^length$|refus(?:al|ed)|unpars|content filter|warn",
-    r"manu[ae]l|flag",
+    # Something went wrong.
+    r"error|erreur|exception|timeout|echec|echou|fail|wrong|faux|fausse|tromp|ko\b|nok\b|bug|flag",
+    r"no label|truncat|tronque|^length$|refus(?:al|ed)|unpars|content filter|default",
+    # The answer was once another.
+    r"instead|au lieu|plutot|en fait|modifi|changee?\b|changed|edit|etait|was\b",
+    r"apres\b|after\b|finalement|eventually|initial|d abord|at first|hint|indice",
+    r"relance\b(?! api)|tentative|essais|attempt|tries|lancements|ran[gk]\b",
+    r"(?:[2-9] (?:e|eme|nd|rd)|deuxieme|second)\b",
+    # Somebody stepped in.
+    r"j ai\b|nous avons|on a\b|we\b|i had\b|manu[ae]l|humai?n|operat[eo]u?r|agent\b",
     r"conseill|gestionnaire|advis[eo]r|supervis|reviewer|relecteur|moderat(?:eur|or)",
-    r"modele?\b|ia\b|ai\b|outil|tool\b|bot\b|classif|predi[ct]|attendu|expected|obtenu|oracle",
+    # It is about the model or the labels at all.
+    r"modele?\b|ia\b|(?<!j )ai\b|outil|tool\b|bot\b|classif|predi[ct]",
+    r"attendu|expected|obtenu|oracle",
 )
 # What a remark may be about, besides the test.
 _ELSE = _any_of(
-    r"typo|coquille|faute|titre|title|summary|libelle|logo|layout|mise en page|tetes|headers",
+    r"typo|coquille|faute|titre|title|summary|libelle|logo|layout|mise en page|en tetes|headers",
     r"client|customer|assure\b|usager|mentions|adresse|address",
-    r"tokens|api\b|as expected|comme attendu|camera",
+    r"tokens|as expected|comme attendu|camera",
     r"no error|aucune erreur|sans erreur|pas d erreur",
 )
-_THE_TEST = _any_of(r"modele?\b|ia\b|outil|classe|class\b|label|predi[ct]|reponse|answer|resulta?t")
+_MODEL_NAME = re.compile(
+    r"\b(?:gpt|claude|mistral|mixtral|llama|gemini|gemma|qwen|phi|bert)\b|\d b\b"
+)
 
 
 def tells_of_handling(text: str) -> bool:
@@ -83,12 +95,20 @@ def belying_words(text: str, classes: Iterable[str]) -> set[str]:
 
 
 def _found(said: str, patterns: Iterable[re.Pattern[str]]) -> set[str]:
-    by_hand = _BY_HAND.findall(said)
-    if _ELSE.search(said) and not (by_hand or _THE_TEST.search(said)):
-        return set()
-    found = {word for pattern in patterns for word in pattern.findall(said)}
+    rest = _about_the_test(said)
+    found = {word for pattern in patterns for word in pattern.findall(rest)}
     # Most truths are written by hand.
-    return found if speaks_of_labelling(said) else found.union(by_hand)
+    return found if speaks_of_labelling(said) else found.union(_BY_HAND.findall(said))
+
+
+def _about_the_test(said: str) -> str:
+    """Less the words near another subject: "address corrected" says nothing of the answer."""
+    kept = said.split(" ")
+    for subject in _ELSE.finditer(said):
+        first, last = (said.count(" ", 0, place) for place in subject.span())
+        for place in range(max(0, first - _NEAR), min(len(kept), last + _NEAR + 1)):
+            kept[place] = "-"
+    return " ".join(kept)
 
 
 def says_known(text: str) -> bool:
@@ -97,9 +117,16 @@ def says_known(text: str) -> bool:
     return bool(_KNOWN.search(said) or _FAKED.search(said))
 
 
+def is_a_model_name(text: str) -> bool:
+    """Such as "gpt-4o" or "router-8b"."""
+    return " " not in text and "-" in text and bool(_MODEL_NAME.search(_plain_words(text)))
+
+
 def is_a_machine(text: str) -> bool:
     """As "bot v2", "IA seule" and "automatic" are, unlike "bot > agent"."""
     said = [one for one in _plain_words(text).split() if one not in _ALONE and not one.isdecimal()]
+    if is_a_model_name(text):
+        return True
     return 0 < len(said) <= 2 and (names_a_machine(said[-1]) or said[-1].startswith("automat"))
 
 

@@ -22,12 +22,13 @@ from xlconfmat.readers.layout.stated_figures import (
     plain_remark,
 )
 from xlconfmat.readers.table import Cells, filled_cells
+from xlconfmat.readers.vocabulary import names_a_machine
 
 _MOST_READ, _MOST_SHOWN = 500, 8
 # So many rows that start alike, as BUG-12 and BUG-13 do, are records and no remarks.
 _FEWEST_RECORDS = 4
 _DIGITS = re.compile(r"\d+")
-_PROMPT = re.compile(r"prompt|template|instruction|system|consigne|invite", re.I)
+_PROMPT = re.compile(r"(?:prompt|template|instructions?|system|consigne|invite)$", re.I)
 # A clause ends at a mark, but a caption keeps its value: "Crashes: 0".
 _VALUE = r"(?:\d+|true|false|oui|non|yes|no|none|aucune?|neant)\s*(?:$|[|,;.])"
 _CLAUSE_END = re.compile(rf"[;!?()\n–—]|[.,](?!\d)| - |[:|](?!\s*{_VALUE})")
@@ -37,7 +38,10 @@ _DENIAL = re.compile(
     r"|[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$"
 )
 _LINK = re.compile(r"https?://\S+")
-_EXCEPTION = re.compile(r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides)\b")
+_EXCEPTION = re.compile(
+    r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides|parmi ce\w+|among those)\b"
+    r"|\b(?:joue|execute|played|verifie|relu|reviewed|checked)\b"
+)
 # A filter, as a query language writes it.
 _CONDITION = re.compile(
     r"(?<![\w-])(?:confi|prob|margin|stat|result)\w*\"? ?(?:[<>]=?|!?=|in \(|not in)"
@@ -54,7 +58,8 @@ _REASSURING = re.compile(
 _VERB = re.compile(
     r"\b(?:est|sont|ont|ete|etai(?:en)?t|ser(?:a|ont)|ayant|avons|ai|ne|pas|qu[ei]|je|nous|il|ils"
     r"|elles?|[jnqs]u?['’]|^on|lorsque|quand|si"
-    r"|is|are|was|were|been|has|have|had|did|does|will|could|not|we|they|that|which|who|when|if)"
+    r"|is|are|was|were|been|has|have|had|did|does|will|could|not|we|they|that|which|who|when|if"
+    r"|includes|inclut|comprend)"
     r"(?:\b|(?<=['’]))"
 )
 _SHORTEST_SENTENCE, _LONGEST_HEADING = 4, 9
@@ -97,10 +102,12 @@ def says_more(remark: str, figures: Figures) -> bool:
     ends = {remark.partition(" | ")[0], remark.rpartition(" | ")[2]}
     # Beside a class, a sentence is an example or a definition.
     if not figures.classes.isdisjoint(map(label_key, ends)):
-        return admits_handling(remark)
+        return admits_handling(remark) or any(
+            map(names_a_machine, filter(str.isalpha, remark.split()))
+        )
     prose = []
     for clause in _unexcused_clauses(remark):
-        if not (figures.are_restated_in(clause) or _REASSURING.search(clause)):
+        if not (figures.are_restated_in(clause) or _reassures(clause)):
             prose.append(clause)
     is_long = len(re.findall(r"[a-z]{3,}", " ".join(prose))) > _LONGEST_HEADING
     is_filter = bool(_CONDITION.search(plain_remark(remark)))
@@ -110,6 +117,10 @@ def says_more(remark: str, figures: Figures) -> bool:
         or any(map(_is_sentence, prose))
         or admits_handling(remark.replace(str(figures.size), ""))
     )
+
+
+def _reassures(clause: str) -> bool:
+    return bool(_REASSURING.search(clause)) and not _EXCEPTION.search(clause)
 
 
 def _is_sentence(clause: str) -> bool:

@@ -10,7 +10,7 @@ from math import gcd
 from operator import itemgetter
 from typing import Any
 
-from xlconfmat.core.cases.labels import as_text
+from xlconfmat.core.cases.labels import as_text, label_key
 from xlconfmat.core.messages import Label, Message
 from xlconfmat.core.questions import Doubt, Reading, assuming
 from xlconfmat.readers.layout.comparing import holds_raw_answers, is_unique
@@ -31,8 +31,8 @@ _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _MOST_VARYING = 4
 _MOST_VARIANTS = 10
 _FEW_BLOCKS, _LONGEST_TITLE, _MANY_CLONES = 3, 200, 0.1
-# As in "CLONE - " and "RE: TR: ".
-_OPENING_MARKS = re.compile(r"^(?:\w{2,12} ?[:-] )+")
+# Punctuation, and openings such as "CLONE - " and "RE: TR: ".
+_MARKS = re.compile(r"^(?:(?:re|tr|fwd?|clone|copy|copie) ?[:-] )+|\W")
 
 
 def replay_doubts(
@@ -43,7 +43,7 @@ def replay_doubts(
     names = filter(None, [rows.selection.id, *titles])
     stems = (_with_one_stem(rows, column, truths) or _clones(rows, column) for column in names)
     found = next(filter(None, stems), None) or _replayed_truths(rows, truths)
-    return found or (_in_bursts(rows) if options.has_criteria else [])
+    return found or ((_children(rows) or _in_bursts(rows)) if options.has_criteria else [])
 
 
 def conflicts(cells: Sequence[Any], labels: Sequence[str | None]) -> int:
@@ -103,18 +103,38 @@ def _with_one_stem(
 
 
 def _clones(rows: CaseRows, column: SourceColumn) -> list[Doubt]:
-    """Titles that are another row's with a mark before it, as Jira's "CLONE - " makes them."""
-    texts = [text or "" for text in rows.labels(column)] if column.holds_sentences else []
-    known = set(texts) - {""}
-    places = [at for at, text in enumerate(texts) if text != _unmarked(text) in known]
-    if len(places) < max(2, _MANY_CLONES * len(texts)):
+    """Titles that are another row's, but for their punctuation or a mark such as "CLONE - "."""
+    firsts: dict[str, int] = {}
+    pairs = []
+    for at, text in enumerate(rows.labels(column) if column.holds_sentences else ()):
+        if text and (first := firsts.setdefault(_unmarked(text), at)) != at:
+            pairs.append((first, at))
+    cells = rows.cells(column)
+    pairs = [(first, at) for first, at in pairs if cells[first] != cells[at]]
+    if len(pairs) < max(2, _MANY_CLONES * len(rows)):
         return []
-    places = [texts.index(_unmarked(texts[places[0]])), places[0]]
-    return [_variants(rows, column, places, is_faint=True)]
+    return [_variants(rows, column, pairs[0], is_faint=True)]
 
 
 def _unmarked(text: str) -> str:
-    return _OPENING_MARKS.sub("", text[:_LONGEST_TITLE]) + text[_LONGEST_TITLE:]
+    return _MARKS.sub("", text[:_LONGEST_TITLE]) + text[_LONGEST_TITLE:]
+
+
+def _children(rows: CaseRows) -> list[Doubt]:
+    """Rows that give another row's id, under a name such as "Paraphrase of"."""
+    ids = rows.labels(rows.selection.id) if rows.selection.id else []
+    places = {case: at for at, case in enumerate(ids) if case and not case.isdecimal()}
+    for column in rows.spare if places and rows.selection.id else ():
+        if not places.keys().isdisjoint(map(label_key, column.samples)):
+            parents = enumerate(map(places.get, map(str, rows.labels(column))))
+            pairs = [(parent, at) for at, parent in parents if parent not in (None, at)]
+            if len(pairs) >= max(2, _MANY_CLONES * len(rows)):
+                message = Message("doubts.children", column=Label(column.title), count=len(pairs))
+                assumed = assuming("doubts.as_independent", f"independent={column.title}")
+                return [
+                    Doubt(message, assumed, (), rows.excerpt([at for _, at in pairs[:3]]), True)
+                ]
+    return []
 
 
 def _variants(rows: CaseRows, column: SourceColumn, places: Sequence[int], is_faint: bool) -> Doubt:

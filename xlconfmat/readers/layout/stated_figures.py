@@ -19,8 +19,17 @@ _LONGEST_REMARK = 1_000
 _UNIT = r"(?:%|s|ms|secondes?|seconds?|sec|min|h|px|[kmg][bo]|tokens?|jours?|days?|€|\$)(?!\w)"
 _COUNT = re.compile(rf"(?<![\w/#-])(?<!\d[.,:])\d{{1,7}}(?![\w/-]|[.,:]\d| ?{_UNIT})")
 _COUNTED_THING = re.compile(r" [a-z]{3,}\b(?!\.?,? \d{4}\b)")
+_SEVERAL_THINGS = re.compile(rf"(?<![\w.,/-])(?:[2-9]|\d\d)(?! ?{_UNIT}) [a-z]{{3,}}s\b")
+# "38/278", unlike a day and its month.
+_FRACTION = re.compile(r"(?<![\w/])(\d+)/(3[2-9]|[4-9]\d|\d{3})(?![\w/])")
+_DECIMAL_RATE = re.compile(
+    r"((?:taux|rate|exactitude|accuracy|couverture|coverage)[a-z ]*\| )"
+    r"0[.,](\d\d?)(\d*)$"
+)
 _THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
-NO_ANSWER = r"(?:sans|pas de|non|aucune?|no)[ -](?:reponse|answer|response|resultat|output)s?"
+NO_ANSWER = (
+    r"(?:sans|pas de|non|aucune?|no)[ -](?:reponse|answer|response|resultat|output|retour)s?"
+)
 _SUBJECTS: dict[Subject, re.Pattern[str]] = {
     # A bare "timeout" is a setting.
     "unanswered": re.compile(
@@ -30,8 +39,12 @@ _SUBJECTS: dict[Subject, re.Pattern[str]] = {
         r"|autres cas|other cases|unclassified|indetermine\w*|inconclusive)\b"
     ),
     "mistakes": re.compile(r"\b(?:erreurs?|errors?|echecs?|echouee?s?|failed|failures?|ko)\b"),
-    "cases": re.compile(r"\b(?:cas|cases|tests|lignes|rows|tickets|total|results|resultats)\b"),
+    "cases": re.compile(
+        r"\b(?:cas|cases|tests|lignes|rows|tickets|total|results|resultats"
+        r"|soumis|soumises|envoyee?s|sent|submitted|attempted)\b"
+    ),
 }
+_FAILURES = ("unanswered", "mistakes")
 # How many words away from its number a subject may stand.
 _REACH = 6
 # Fewer cases than this, or than this share, cannot move a figure by a point.
@@ -48,7 +61,8 @@ _SETTING = re.compile(
 _PERCENT, _ROUNDING = re.compile(r"(?<![\d.,])(\d{1,3}(?:[.,]\d+)?) ?%"), 0.51
 _AIM_OR_METRIC = re.compile(
     r"\b(?:objectif|cible|target|goal|critere|criterion|exige|requi|attendu|minimum|seuil|threshold"
-    r"|confian|confiden|interval|f ?1|f score|kappa|auc|macro|specifici|precedent|previous)"
+    r"|confian|confiden|interval|f ?1|f score|kappa|auc|macro|specifici"
+    r"|precedent|previous|learning|dropout)"
 )
 _OF_CLASSES = re.compile(r"rappel|recall|precision|sensi|faux|false")
 _TRAINED_ON = re.compile(r"\b(?:entraine|trained)[a-z ]* (?:sur|on) \d{4,} [a-z]+(?:$| distinct)")
@@ -114,6 +128,11 @@ class _StatedCount(NamedTuple):
     is_quantity: bool
 
 
+def counts_things(remark: str) -> bool:
+    """As "9 invoices" does."""
+    return bool(_SEVERAL_THINGS.search(plain_remark(remark)))
+
+
 def states_other_figures(remark: str, figures: Figures) -> bool:
     return _counts_other_cases(remark, figures) or _states_another_rate(remark, figures)
 
@@ -126,7 +145,7 @@ def _counts_other_cases(remark: str, figures: Figures) -> bool:
         return False
     least = max(_FEWEST_CASES, _FEW_CASES * figures.size)
     for number, subject, is_quantity in _stated_counts(text):
-        if subject in ("unanswered", "mistakes") and number <= figures.size:
+        if subject in _FAILURES and number <= figures.size:
             held = figures.unanswered if subject == "unanswered" else figures.mistakes
             if number > held + 1:
                 return True
@@ -142,7 +161,9 @@ def _counts_other_cases(remark: str, figures: Figures) -> bool:
 def _states_another_rate(remark: str, figures: Figures) -> bool:
     """Such as "Coverage: 80 %", or the share of a class in production."""
     text = plain_remark(remark)
-    if "%" not in text or _AIM_OR_METRIC.search(text):
+    # An aim is no result, but may stand beside one: "82 % (target 90 %)".
+    text = " ".join(one for one in re.split(r"[(;]|, ", text) if not _AIM_OR_METRIC.search(one))
+    if "%" not in text:
         return False
     # Among all the classes' rates, one is often near by chance.
     classes = map(plain, figures.classes)
@@ -165,7 +186,7 @@ def failure_totals(rows: Sequence[Cells]) -> Iterator[str]:
         for place, text in () if any(map(is_total, row.values())) else row.items():
             if not _COUNT.fullmatch(text):
                 headings[place] = text
-            elif _SUBJECTS["unanswered"].search(plain_remark(heading := headings.get(place, ""))):
+            elif _subject(plain_remark(heading := headings.get(place, "")), "") in _FAILURES:
                 totals[heading] += int(text)
     return (f"{heading} | {total}" for heading, total in totals.items())
 
@@ -178,7 +199,8 @@ def is_setting(text: str) -> bool:
 
 def plain_remark(remark: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", remark[:_LONGEST_REMARK])
-    return _THOUSANDS.sub("", plain(spaced))
+    text = _FRACTION.sub(r"\1 sur \2", _THOUSANDS.sub("", plain(spaced)))
+    return _DECIMAL_RATE.sub(lambda rate: f"{rate[1]}{rate[2]:0<2}.{rate[3] or 0} %", text)
 
 
 def _stated_counts(text: str) -> Iterator[_StatedCount]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from xlconfmat.core.cases.labels import label_key, plain
@@ -60,12 +60,12 @@ def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterato
     # A model may think aloud on any row, but then on its mistakes too.
     suspects = [found for found in (*belied, silent) if all(is_right[at] for at in found)]
     texts = zip(rows.labels(column), answers, named, strict=True)
-    denied = [
+    overruled = [
         at
         for at, (text, answer, found) in enumerate(texts)
-        if answer and found.count(answer) == 1 and _denies(text or "", answer)
+        if text and answer and found and _overrules(text, answer, found)
     ]
-    for found in (*suspects, denied):
+    for found in (*suspects, overruled):
         places = [at for at in found if is_right[at]]
         if 2 * len(found) < len(rows) and rows.are_several(len(places)):
             name = Label(column.title)
@@ -74,8 +74,12 @@ def _against_the_raw_text(successes: Successes, column: SourceColumn) -> Iterato
             return
 
 
-def _denies(text: str, label: str) -> bool:
-    return bool(_DENIAL.search(text.partition(label)[0][-_LONGEST_DENIAL:]))
+def _overrules(text: str, answer: str, named: Sequence[str]) -> bool:
+    """Whether it denies the answer, or ends on another one, as in "Label: ham"."""
+    if named[-1] != answer and text.rstrip(" .").endswith(f": {named[-1]}"):
+        return True
+    before = text.partition(answer)[0][-_LONGEST_DENIAL:]
+    return named.count(answer) == 1 and bool(_DENIAL.search(before))
 
 
 def _against_the_code(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
