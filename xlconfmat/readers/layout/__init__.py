@@ -5,4 +5,5 @@
 and `typed_matrix` do the same for a matrix of counts. `stacking` reads several tables as one.
 
 The modules named `…_doubts` give the rival readings, each of one kind, from the rows of `evidence`.
+`sortings` and `successes` serve those about right answers, and `remarks` those on the file's words.
 """
