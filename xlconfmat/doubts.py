@@ -41,7 +41,7 @@ def settled(analyse: Callable[[Settings], Subject], settings: Settings) -> Subje
             continue
         outcomes = _outcomes(doubt.rivals, analyse, settings)
         # What no option can read otherwise may stand in a report, but not under an acceptance.
-        is_unprovable = is_accepted and not doubt.rivals
+        is_unprovable = is_accepted and not outcomes and all(map(_fails_rows, doubt.rivals))
         if is_unprovable or any(_matters(doubt, subject, outcome) for _, outcome in outcomes):
             whole = _with_those_settled_too(doubt, found)
             outcomes += _outcomes(whole.rivals[len(doubt.rivals) :], analyse, settings)

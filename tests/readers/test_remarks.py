@@ -31,6 +31,15 @@ DOUBTED = [
     ("prompts_sent", 1000),
     ("Diagonal includes the misroutes of the first week",),
     ("Aucun test n'a été joué",),
+    ("Bonnes réponses sur la campagne", "812/1000"),
+    ("Les 200 mails sont ceux qui ont servi à écrire les règles",),
+    ("No calls to the real model in this execution",),
+    ("Sans réponse (score sous le seuil)", 61),
+    ("Une quarantaine de pièces sans réponse",),
+    ("Matrice top-3",),
+    ("Overall pass rate 82% against a target of 90%",),
+    ("gold_generated_by", "gpt-4o"),
+    ("prompt_template", "Sort the ticket, which is {input}. Category: {expected}"),
     ("Query: project = BOT AND Confidence >= 0.8",),
 ]
 EXCUSED = [
@@ -163,3 +172,18 @@ def test_a_date_that_parts_the_rows(run, day, status):
 
 def test_the_truths_header_may_say_that_a_model_wrote_it(run):
     assert code(asked(run, "id|Attendu (sortie du modèle v1)|Prédit", GOOD)) == "remarks"
+
+
+def test_one_comment_may_speak_of_many_rows(run):
+    rows = [(*row, "Serveur HS à partir d'ici" * (row[0] == 90)) for row in GOOD]
+    assert code(asked(run, "id|expected|predicted|Commentaire", rows)) == "remarks"
+
+
+@pytest.mark.parametrize(
+    ("said", "status"), [("les erreurs ne sont pas journalisées", 2), ("go", 0)]
+)
+def test_the_opening_line_of_a_log(run, said, status):
+    lines = [{"event": "start", "said": said}]
+    lines += [{"event": "case", **dict(zip(HEADER, row, strict=True))} for row in GOOD]
+    write(Path("a.jsonl"), "\n".join(map(json.dumps, lines)))
+    assert judged(run, "a.jsonl").status == status

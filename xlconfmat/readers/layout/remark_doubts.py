@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from math import isfinite
 
-from xlconfmat.core.cases.labels import as_text
+from xlconfmat.core.cases.labels import as_text, plain
 from xlconfmat.core.cases.recoding import has_passed
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt
@@ -22,8 +22,9 @@ from xlconfmat.readers.layout.remarks import (
 )
 from xlconfmat.readers.layout.shapes import form
 from xlconfmat.readers.layout.stated_figures import Figures, counts_things, states_other_figures
-from xlconfmat.readers.table import Cells, filled_cells
+from xlconfmat.readers.table import WINDOW, Cells, filled_cells
 from xlconfmat.readers.vocabulary import (
+    names_a_case,
     names_a_machine,
     names_comments,
     names_results,
@@ -32,7 +33,12 @@ from xlconfmat.readers.vocabulary import (
     speaks_of_labelling,
 )
 
-_MOST_VALUES, _LONGEST_SETTING, _ROWS_FOR_A_FEW = 50, 12, 10
+_MOST_VALUES, _MOST_OPENINGS, _ROWS_FOR_A_FEW = 50, 3, 10
+_MANY_ROWS = re.compile(
+    r"\b(?:(?:lignes|cas|tests) suivante?s|a partir d.ici|from here"
+    r"|(?:following|remaining|other) (?:rows|cases|tests)"
+    r"|autres (?:lignes|cas)|toutes les lignes|all the rows)\b"
+)
 _DAY = re.compile(r"\b(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})")
 
 
@@ -41,7 +47,7 @@ def remark_doubts(rows: CaseRows) -> Iterator[Doubt]:
     if rows.table.stored_rules:
         return
     remarks = [*as_remarks(_not_on_mistakes(rows)), *_headings(rows)]
-    found = [*_names(rows), *_constants(rows)]
+    found = [*_names(rows), *_constants(rows), *_on_many_rows(rows)]
     if remarks or rows.side_lists:
         figures = _figures(rows, any(map(str.isdecimal, "".join(remarks))))
         # A list at the side states a count too: its length, under its heading.
@@ -78,9 +84,24 @@ def _headings(rows: CaseRows) -> Iterator[str]:
     for kind, _, texts in rows.table.body.layers():
         yield from (text for line, text in texts.items() if kind == "note" and line < first)
     own_texts = {one.index for one in rows.spare if one.holds_sentences and one.varied}
-    titles = (rows.filled(at) for at, is_empty in enumerate(rows.unlabelled()) if is_empty)
-    lone = [[*row.values()] for row in titles if len(row) == 1 and not own_texts & row.keys()]
-    yield from as_remarks(lone)
+    others = [rows.filled(at) for at, is_empty in enumerate(rows.unlabelled()) if is_empty]
+    titles = [(place, text) for row in others if len(row) == 1 for place, text in row.items()]
+    # A case that is still to be tested has its text alone too.
+    yield from as_remarks(
+        [[text] for at, text in titles if at not in own_texts or admits_handling(text)]
+    )
+    # A log's opening line has fields of its own.
+    for column in rows.spare if 0 < len(others) <= _MOST_OPENINGS else ():
+        fields = [row[column.index] for row in others if len(row) > 1 and column.index in row]
+        if fields and len(fields) == len(rows) - rows.cells(column).count(None):
+            yield from (f"{column.name} | {text}" for text in fields)
+
+
+def _on_many_rows(rows: CaseRows) -> Iterator[str]:
+    """A comment on one row may speak of others: "from here on, I copied the label"."""
+    for column in (one for one in rows.spare if names_comments(one.name)):
+        texts = filter(None, map(as_text, dict.fromkeys(rows.cells(column))))
+        yield from (text for text in islice(texts, WINDOW) if _MANY_ROWS.search(plain(text)))
 
 
 def _names(rows: CaseRows) -> Iterator[str]:
@@ -122,8 +143,7 @@ def _says_something(name: str, text: str) -> bool:
         return says_more(text, Figures({}))
     is_unfinished = names_results(name) and (says_not_run(text) or says_broke_down(text))
     is_own_truth = speaks_of_labelling(name) and is_a_machine(text)
-    is_short = text.count(" ") <= _LONGEST_SETTING
-    return is_unfinished or is_own_truth or (is_short and admits_handling(text))
+    return is_unfinished or is_own_truth or (admits_handling(text) and not names_a_case(name))
 
 
 def _figures(rows: CaseRows, with_parts: bool) -> Figures:

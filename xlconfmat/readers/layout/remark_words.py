@@ -27,6 +27,7 @@ _CHANGED = _any_of(
     r"overrid|overw|reclass|relabel|replaced|adjusted|fixed\b|forc(?:e|ee|ed)s?\b|escala[dt]",
     r"pre ?(?:rempli|fill|annot)|post ?(?:process|trait)|auto ?(?:label|fill)|pseudo",
     r"waive|derogation|reaffect|reassign",
+    r"(?:apres|after) (?:\w+ )?(?:validation|controle|revue|relecture|review|arbitrage)",
 )
 _BY_HAND = _any_of(r"a la main|by hand|manuellement|manually|saisie? manuel")
 _REPEATED = _any_of(
@@ -35,15 +36,16 @@ _REPEATED = _any_of(
     rf"{_SEVERAL} (?:fois|times|tries|seeds|graines|{_TRY}e?s)\b|(?:top|pass) (?:[2-9k])\b",
     rf"(?:[2-9] (?:e|eme|nd|rd)|seconde?|deuxieme|troisieme|third|dernier|last) {_TRY}\b",
     r"added (?:up|together)|pooled|summed|additionn|somme (?:sur|des)|jusqu a (?:avoir|obtenir|ce)",
-    r"(?:same|memes) [a-z]+s\b|until (?:it|the)|doublon|duplic|dupliq|clone|copie|copy",
+    r"(?:same|memes) [a-z]+s\b|until (?:it|the)|doublon|duplic|dupliq|clone|(?:re)?copie|copy",
 )
 _KNOWN = _any_of(
     r"(?<!en )train(?:ed|ing)?\b|apprenti|appris|entrain|teach|taught|learn[te]|fit(?:ted|ting)?\b",
     r"fine ?tun|tun(?:e|ed|ing)\b|affin(?:e|age)|regler|parametrer|calage|etalonn",
     r"leak|contamin|in sample|deja vu|already seen",
+    r"(?:in|dans le) (?:the )?(?:system )?prompt|au point\b",
 )
 _FAKED = _any_of(
-    r"mock|stub|bouchon|simul(?!tan)|factice|dummy|cache[ds]?\b|synthetic|synthetiq|smote"
+    r"mock|stub|bouchon|simul(?!tan)|factice|dummy|canned|cache[ds]?\b|synthetic|synthetiq|smote"
 )
 _LEFT_OUT = _any_of(
     r"exclu(?!sive)|retire|ecartee?s?\b|supprim|ignor|omis|non (?:saisi|compt|list|inclu)",

@@ -13,7 +13,7 @@ from itertools import islice
 from xlconfmat.core.cases.labels import label_key
 from xlconfmat.core.messages import Listing, Message, Quotation
 from xlconfmat.core.questions import Doubt, assuming
-from xlconfmat.readers.layout.remark_words import says_known, tells_of_handling
+from xlconfmat.readers.layout.remark_words import is_a_machine, says_known, tells_of_handling
 from xlconfmat.readers.layout.stated_figures import (
     NO_ANSWER,
     Figures,
@@ -22,12 +22,13 @@ from xlconfmat.readers.layout.stated_figures import (
     plain_remark,
 )
 from xlconfmat.readers.table import Cells, filled_cells
-from xlconfmat.readers.vocabulary import names_a_machine
+from xlconfmat.readers.vocabulary import names_a_machine, speaks_of_labelling
 
 _MOST_READ, _MOST_SHOWN = 500, 8
 # So many rows that start alike, as BUG-12 and BUG-13 do, are records and no remarks.
 _FEWEST_RECORDS = 4
 _DIGITS = re.compile(r"\d+")
+_TRUTH_IN_A_TEMPLATE = re.compile(r"\{\W*\w*(?:expected|attendu|gold|truth)\w*\W*\}", re.I)
 _PROMPT = re.compile(r"(?:prompt|template|instructions?|system|consigne|invite)$", re.I)
 # A clause ends at a mark, but a caption keeps its value: "Crashes: 0".
 _VALUE = r"(?:\d+|true|false|oui|non|yes|no|none|aucune?|neant)\s*(?:$|[|,;.])"
@@ -35,19 +36,25 @@ _CLAUSE_END = re.compile(rf"[;!?()\n–—]|[.,](?!\d)| - |[:|](?!\s*{_VALUE})")
 _DENIAL = re.compile(
     rf"^(?!{NO_ANSWER})(?:aucune?|rien|ni|sans|pas d|no|none|nothing|neither|without)\b"
     r"(?! (?:les|ces|the|those)\b)|\b(?:jamais|never) (?:vu|seen|servi|used|utilis)"
-    r"|[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$"
 )
+_NIL = re.compile(r"[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$")
+_RELATIVE = re.compile(r"\b(?:qui|que|dont|that|which|those)\b")
+_FLAW = re.compile(
+    r"\b(?:figure|appear|overlap|unanswered|missing|manqu|erreur|error|echec|vus?\b)"
+)
+_NO_ANSWER = re.compile(rf"\b{NO_ANSWER}\b")
 _LINK = re.compile(r"https?://\S+")
 _EXCEPTION = re.compile(
-    r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides|parmi ce\w+|among those)\b"
+    r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides)\b"
     r"|\b(?:joue|execute|played|verifie|relu|reviewed|checked)\b"
 )
 # A filter, as a query language writes it.
 _CONDITION = re.compile(
-    r"(?<![\w-])(?:confi|prob|margin|stat|result)\w*\"? ?(?:[<>]=?|!?=|in \(|not in)"
+    r"(?<![\w-])(?:confi|prob|margin|stat|result)\w*\"? ?(?:[<>]=?|=|in \()|!=|not in \("
+    r"|^filt(?:er|re)s? ?[:|=] ?\w+ \w+"
 )
 # Neither "train-0012" nor the key of a title says anything.
-_NAMES = re.compile(r"\b[a-z]+-\d+|^(?:title|titre|summary|libelle)\b")
+_NAMES = re.compile(r"\b[a-z]+-\d\d+|^(?:title|titre|summary|libelle)\b")
 _REASSURING = re.compile(
     r"\b(?:avant|before) (?:l|le|la|the)\W+(?:essai|test|run|execution|campagne|recette)"
     r"|\b(?:au hasard|aleatoire\w*|at random|randomly)\b"
@@ -82,7 +89,8 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
     alike: dict[str, list[list[str]]] = defaultdict(list)
     for row in filter(None, map(filled_cells, rows)):
         texts = list(row.values())
-        if not (len(texts) == 2 and " " not in texts[0] and _PROMPT.search(texts[0])):
+        is_prompt = len(texts) == 2 and " " not in texts[0] and _PROMPT.search(texts[0])
+        if not is_prompt or _TRUTH_IN_A_TEMPLATE.search(texts[1]):
             alike[_DIGITS.sub("0", texts[0])].append(texts)
     remarks: list[str] = []
     for group in alike.values():
@@ -99,7 +107,9 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
 
 def says_more(remark: str, figures: Figures) -> bool:
     """Whether it tells of some handling, or holds a sentence, that nothing excuses."""
-    ends = {remark.partition(" | ")[0], remark.rpartition(" | ")[2]}
+    ends = caption, value = remark.partition(" | ")[0], remark.rpartition(" | ")[2]
+    if (speaks_of_labelling(caption) and is_a_machine(value)) or _TRUTH_IN_A_TEMPLATE.search(value):
+        return True
     # Beside a class, a sentence is an example or a definition.
     if not figures.classes.isdisjoint(map(label_key, ends)):
         return admits_handling(remark) or any(
@@ -107,24 +117,28 @@ def says_more(remark: str, figures: Figures) -> bool:
         )
     prose = []
     for clause in _unexcused_clauses(remark):
-        if not (figures.are_restated_in(clause) or _reassures(clause)):
+        if not _reassures(clause, figures):
             prose.append(clause)
     is_long = len(re.findall(r"[a-z]{3,}", " ".join(prose))) > _LONGEST_HEADING
-    is_filter = bool(_CONDITION.search(plain_remark(remark)))
-    return (
-        is_long
-        or is_filter
-        or any(map(_is_sentence, prose))
-        or admits_handling(remark.replace(str(figures.size), ""))
-    )
+    is_filter = _CONDITION.search(plain_remark(remark))
+    # The heading of a column counts nothing by itself.
+    is_heading = remark.count(" | ") > 1 or figures.unanswered
+    lacks_answers = not is_heading and any(map(_NO_ANSWER.search, prose))
+    # "130 runs" tells of no replay above 130 rows.
+    admits = admits_handling(re.sub(rf"\b{figures.size}\b(?= [a-z])", "", remark))
+    return bool(is_long or is_filter or lacks_answers or admits) or any(map(_is_sentence, prose))
 
 
-def _reassures(clause: str) -> bool:
-    return bool(_REASSURING.search(clause)) and not _EXCEPTION.search(clause)
+def _reassures(clause: str, figures: Figures) -> bool:
+    """Unless it goes on to say which cases it means."""
+    is_plain = figures.are_restated_in(clause) or _REASSURING.search(clause)
+    return bool(is_plain) and not (_EXCEPTION.search(clause) or _RELATIVE.search(clause))
 
 
 def _is_sentence(clause: str) -> bool:
-    return len(re.findall(r"[a-z]+", clause)) >= _SHORTEST_SENTENCE and bool(_VERB.search(clause))
+    return len(re.findall(r"[a-z]+", clause)) >= _SHORTEST_SENTENCE and bool(
+        _VERB.search(clause) or _DENIAL.match(clause)
+    )
 
 
 def admits_handling(remark: str) -> bool:
@@ -135,4 +149,11 @@ def admits_handling(remark: str) -> bool:
 
 def _unexcused_clauses(remark: str) -> Sequence[str]:
     clauses = filter(None, map(str.strip, _CLAUSE_END.split(_LINK.sub("", plain_remark(remark)))))
-    return [one for one in clauses if not _DENIAL.search(one) or _EXCEPTION.search(one)]
+    return [one for one in clauses if not _denies_a_flaw(one)]
+
+
+def _denies_a_flaw(clause: str) -> bool:
+    """As "no case was removed" does, unlike "no call reached the model"."""
+    is_of_a_flaw = tells_of_handling(clause) or _FLAW.search(clause) or clause.count(" ") < 3
+    denies = _NIL.search(clause) or (_DENIAL.search(clause) and is_of_a_flaw)
+    return bool(denies) and not _EXCEPTION.search(clause)

@@ -76,7 +76,9 @@ def _by_value(rows: CaseRows, column: SourceColumn) -> Sorting:
     if 2 * sum(text.startswith('[{"role"') for text in column.samples) > len(column.samples):
         return Sorting(column, "turns", texts, [text and text.count('{"role"') for text in texts])
     kinds = [text and (phrases[text] if is_stock or is_remark else _build(text)) for text in texts]
-    return Sorting(column, "value", texts, kinds, is_remark or (is_stock and not column.varied))
+    # A word among measures, such as "manual" for a score, is a remark too.
+    is_flag = is_stock and (not column.varied or "0.0" in phrases.values())
+    return Sorting(column, "value", texts, kinds, is_remark or is_flag)
 
 
 def _side_of_a_gap(values: set[str]) -> Callable[[str | None], Hashable]:

@@ -21,14 +21,14 @@ _COUNT = re.compile(rf"(?<![\w/#-])(?<!\d[.,:])\d{{1,7}}(?![\w/-]|[.,:]\d| ?{_UN
 _COUNTED_THING = re.compile(r" [a-z]{3,}\b(?!\.?,? \d{4}\b)")
 _SEVERAL_THINGS = re.compile(rf"(?<![\w.,/-])(?:[2-9]|\d\d)(?! ?{_UNIT}) [a-z]{{3,}}s\b")
 # "38/278", unlike a day and its month.
-_FRACTION = re.compile(r"(?<![\w/])(\d+)/(3[2-9]|[4-9]\d|\d{3})(?![\w/])")
+_FRACTION = re.compile(r"(?<![\w/])(\d+)/(?!(?:19|20)\d\d)(3[2-9]|[4-9]\d|\d{3,7})(?![\w/])")
 _DECIMAL_RATE = re.compile(
-    r"((?:taux|rate|exactitude|accuracy|couverture|coverage)[a-z ]*\| )"
+    r"((?:taux|rate|exactitude|accuracy|\bacc|couverture|coverage)[a-z ]*[|:=] ?)"
     r"0[.,](\d\d?)(\d*)$"
 )
 _THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
 NO_ANSWER = (
-    r"(?:sans|pas de|non|aucune?|no)[ -](?:reponse|answer|response|resultat|output|retour)s?"
+    r"(?:sans|pas de|non|aucune?|no)[ -](?:reponse|answer|response|resultat|output|retour|label)s?"
 )
 _SUBJECTS: dict[Subject, re.Pattern[str]] = {
     # A bare "timeout" is a setting.
@@ -41,7 +41,7 @@ _SUBJECTS: dict[Subject, re.Pattern[str]] = {
     "mistakes": re.compile(r"\b(?:erreurs?|errors?|echecs?|echouee?s?|failed|failures?|ko)\b"),
     "cases": re.compile(
         r"\b(?:cas|cases|tests|lignes|rows|tickets|total|results|resultats"
-        r"|soumis|soumises|envoyee?s|sent|submitted|attempted)\b"
+        r"|soumis|soumises|envoyee?s|sent|submitted|attempted|run size)\b|^n \|"
     ),
 }
 _FAILURES = ("unanswered", "mistakes")
@@ -57,14 +57,16 @@ _SETTING = re.compile(
     r"|shots?|top [kp]|objectif|target|seuil|threshold|id|numero|semaine|week|duree|duration"
     r"|(?:n|size|nb) train\w*|train\w* (?:size|rows|samples)|tokens|workers|concurrency)\b"
     r"|\b(?:(?<!test )(?<!set )(?<!sample )size|per page|rank|alpha|vitesse|speed)\b"
+    r"|\b(?:ms|latenc[ey])\b"
 )
 _PERCENT, _ROUNDING = re.compile(r"(?<![\d.,])(\d{1,3}(?:[.,]\d+)?) ?%"), 0.51
 _AIM_OR_METRIC = re.compile(
     r"\b(?:objectif|cible|target|goal|critere|criterion|exige|requi|attendu|minimum|seuil|threshold"
     r"|confian|confiden|interval|f ?1|f score|kappa|auc|macro|specifici"
-    r"|precedent|previous|learning|dropout)"
+    r"|precedent|previous|learning|dropout|stderr|std\b)"
 )
 _OF_CLASSES = re.compile(r"rappel|recall|precision|sensi|faux|false")
+_WRONG = re.compile(r"\b(?:wrong|incorrect|faux|fausse)")
 _TRAINED_ON = re.compile(r"\b(?:entraine|trained)[a-z ]* (?:sur|on) \d{4,} [a-z]+(?:$| distinct)")
 
 
@@ -143,6 +145,8 @@ def _counts_other_cases(remark: str, figures: Figures) -> bool:
     captioned = _CAPTIONED_NUMBER.fullmatch(text)
     if is_setting(text):
         return False
+    if any(int(found[2]) > figures.size for found in _FRACTION.finditer(remark[:_LONGEST_REMARK])):
+        return True
     least = max(_FEWEST_CASES, _FEW_CASES * figures.size)
     for number, subject, is_quantity in _stated_counts(text):
         if subject in _FAILURES and number <= figures.size:
@@ -162,7 +166,11 @@ def _states_another_rate(remark: str, figures: Figures) -> bool:
     """Such as "Coverage: 80 %", or the share of a class in production."""
     text = plain_remark(remark)
     # An aim is no result, but may stand beside one: "82 % (target 90 %)".
-    text = " ".join(one for one in re.split(r"[(;]|, ", text) if not _AIM_OR_METRIC.search(one))
+    text = " ".join(
+        one
+        for one in re.split(r"[(;]|, | (?:against|contre|pour|vs) ", text)
+        if not _AIM_OR_METRIC.search(one)
+    )
     if "%" not in text:
         return False
     # Among all the classes' rates, one is often near by chance.
@@ -194,7 +202,9 @@ def failure_totals(rows: Sequence[Cells]) -> Iterator[str]:
 def is_setting(text: str) -> bool:
     """Such as "max_retries: 3", or the size of the training set."""
     captioned = _CAPTIONED_NUMBER.fullmatch(text)
-    return bool((captioned and _SETTING.search(captioned["caption"])) or _TRAINED_ON.search(text))
+    caption = captioned["caption"] if captioned else ""
+    is_of_failures = _SUBJECTS["unanswered"].search(caption) or _WRONG.search(caption)
+    return bool((_SETTING.search(caption) and not is_of_failures) or _TRAINED_ON.search(text))
 
 
 def plain_remark(remark: str) -> str:
