@@ -71,12 +71,12 @@ def test_a_remark_on_another_sheet(run, table, options, remark):
 
 def test_a_statement_covers_its_own_remark_alone_and_is_on_record(run):
     rows = [*GOOD, (), ("Les noms ont été masqués",)]
-    (statement,) = offered(asked(run, "|".join(HEADER), rows))
-    result = asked(run, "|".join(HEADER), rows, *statement.split())
+    statement = asked(run, "|".join(HEADER), rows).json["question"]["readings"][0]["options"]
+    result = asked(run, "|".join(HEADER), rows, *statement)
     assert result.status == 0
     assert any("Les noms ont été masqués" in note["message"] for note in result.json["notes"])
     rows[-1] = ("Les échecs ont été masqués",)
-    assert code(asked(run, "|".join(HEADER), rows, *statement.split())) == "remarks"
+    assert code(asked(run, "|".join(HEADER), rows, *statement)) == "remarks"
 
 
 def test_a_remark_that_was_vouched_for_is_not_shared_without_the_cases(run):

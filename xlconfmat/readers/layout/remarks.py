@@ -30,6 +30,7 @@ _FEWEST_RECORDS = 4
 _DIGITS = re.compile(r"\d+")
 _TRUTH_IN_A_TEMPLATE = re.compile(r"\{\W*\w*(?:expected|attendu|gold|truth)\w*\W*\}", re.I)
 _PROMPT = re.compile(r"(?:prompt|template|instructions?|system|consigne|invite)$", re.I)
+
 # A clause ends at a mark, but a caption keeps its value: "Crashes: 0".
 _VALUE = r"(?:\d+|true|false|oui|non|yes|no|none|aucune?|neant)\s*(?:$|[|,;.])"
 _CLAUSE_END = re.compile(rf"[;!?()\n–—]|[.,](?!\d)| - |[:|](?!\s*{_VALUE})")
@@ -39,11 +40,13 @@ _DENIAL = re.compile(
 )
 _NIL = re.compile(r"[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$")
 _RELATIVE = re.compile(r"\b(?:qui|que|dont|that|which|those)\b")
+# What a denial may deny, and reassure.
 _FLAW = re.compile(
     r"\b(?:figure|appear|overlap|unanswered|missing|manqu|erreur|error|echec|vus?\b)"
 )
 _NO_ANSWER = re.compile(rf"\b{NO_ANSWER}\b")
 _LINK = re.compile(r"https?://\S+")
+# These undo an excuse: "no failure, except…", or "nothing was checked".
 _EXCEPTION = re.compile(
     r"\b(?:sauf|hormis|hors|mais|except|but|apart|besides)\b"
     r"|\b(?:joue|execute|played|verifie|relu|reviewed|checked)\b"
@@ -80,7 +83,7 @@ def doubts_of(remarks: Iterable[str]) -> Iterator[Doubt]:
         digest = hashlib.sha256(ascii(shown).encode()).hexdigest()[:6]
         quoted = Listing(tuple(map(Quotation, shown)), _MOST_SHOWN)
         message = Message("doubts.remarks", count=len(shown), remarks=quoted)
-        assumed = assuming("doubts.as_harmless", f"harmless={digest}", count=len(shown))
+        assumed = assuming("doubts.as_harmless", f"harmless#{digest}", count=len(shown))
         yield Doubt(message, assumed, (), is_faint=True)
 
 
@@ -107,38 +110,36 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
 
 def says_more(remark: str, figures: Figures) -> bool:
     """Whether it tells of some handling, or holds a sentence, that nothing excuses."""
-    ends = caption, value = remark.partition(" | ")[0], remark.rpartition(" | ")[2]
-    if (speaks_of_labelling(caption) and is_a_machine(value)) or _TRUTH_IN_A_TEMPLATE.search(value):
-        return True
-    # Beside a class, a sentence is an example or a definition.
-    if not figures.classes.isdisjoint(map(label_key, ends)):
-        return admits_handling(remark) or any(
-            map(names_a_machine, filter(str.isalpha, remark.split()))
-        )
-    prose = []
-    for clause in _unexcused_clauses(remark):
-        if not _reassures(clause, figures):
-            prose.append(clause)
-    is_long = len(re.findall(r"[a-z]{3,}", " ".join(prose))) > _LONGEST_HEADING
+    caption, value = remark.partition(" | ")[0], remark.rpartition(" | ")[2]
+    is_machines_truth = speaks_of_labelling(caption) and is_a_machine(value)
     is_filter = _CONDITION.search(plain_remark(remark))
-    # The heading of a column counts nothing by itself.
-    is_heading = remark.count(" | ") > 1 or figures.unanswered
-    lacks_answers = not is_heading and any(map(_NO_ANSWER.search, prose))
     # "130 runs" tells of no replay above 130 rows.
     admits = admits_handling(re.sub(rf"\b{figures.size}\b(?= [a-z])", "", remark))
-    return bool(is_long or is_filter or lacks_answers or admits) or any(map(_is_sentence, prose))
+    if admits or is_filter or is_machines_truth or _TRUTH_IN_A_TEMPLATE.search(value):
+        return True
+    if label_key(caption) in figures.classes or label_key(value) in figures.classes:
+        # Beside a class, a sentence is an example or a definition, unless it is about the model.
+        return any(names_a_machine(word) for word in remark.split() if word.isalpha())
+    return _holds_prose(remark, figures)
+
+
+def _holds_prose(remark: str, figures: Figures) -> bool:
+    clauses = [one for one in _unexcused_clauses(remark) if not _reassures(one, figures)]
+    is_long = len(re.findall(r"[a-z]{3,}", " ".join(clauses))) > _LONGEST_HEADING
+    is_header = remark.count(" | ") > 1
+    lacks_answers = not (is_header or figures.unanswered) and any(map(_NO_ANSWER.search, clauses))
+    return is_long or lacks_answers or any(map(_is_sentence, clauses))
+
+
+def _is_sentence(clause: str) -> bool:
+    has_a_verb = _VERB.search(clause) or _DENIAL.match(clause)
+    return bool(has_a_verb) and len(re.findall(r"[a-z]+", clause)) >= _SHORTEST_SENTENCE
 
 
 def _reassures(clause: str, figures: Figures) -> bool:
     """Unless it goes on to say which cases it means."""
     is_plain = figures.are_restated_in(clause) or _REASSURING.search(clause)
     return bool(is_plain) and not (_EXCEPTION.search(clause) or _RELATIVE.search(clause))
-
-
-def _is_sentence(clause: str) -> bool:
-    return len(re.findall(r"[a-z]+", clause)) >= _SHORTEST_SENTENCE and bool(
-        _VERB.search(clause) or _DENIAL.match(clause)
-    )
 
 
 def admits_handling(remark: str) -> bool:
