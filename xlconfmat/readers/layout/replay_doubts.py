@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise, zip_longest
 from math import gcd
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from xlconfmat.core.cases.labels import as_text, label_key
@@ -243,8 +243,12 @@ def _in_bursts(rows: CaseRows) -> list[Doubt]:
     if rows.table.is_partial or not (judged := [one for one in rows.outcomes if one.truth]):
         return []
     truths = [one.truth for one in judged]
-    blocks = sum(1 for _ in groupby(truths))
-    mistakes = sum(not one.went_well for one in judged)
+    are_flawless = [
+        all(one.went_well for one in block) for _, block in groupby(judged, attrgetter("truth"))
+    ]
+    blocks, mistakes = len(are_flawless), sum(not one.went_well for one in judged)
+    if 2 * sum(are_flawless) < blocks:
+        return []
     # In a table that is sorted, like rows stand together too, but each class has a block or two.
     if not _FEW_BLOCKS * len(set(truths)) < blocks < len(truths) / _FEW_BLOCKS:
         return []
