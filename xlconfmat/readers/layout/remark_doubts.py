@@ -39,6 +39,7 @@ _MANY_ROWS = re.compile(
     r"|(?:following|remaining|other) (?:rows|cases|tests)"
     r"|autres (?:lignes|cas)|toutes les lignes|all the rows)\b"
 )
+_EVENT = re.compile(r"livr|deliver|deploy|install|version|release|mise? en|train|cut.?off|^to \|")
 _DAY = re.compile(r"\b(?:\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4})")
 
 
@@ -113,8 +114,9 @@ def _names(rows: CaseRows) -> Iterator[str]:
 
 
 def _parting_dates(rows: CaseRows, remarks: Sequence[str]) -> Iterator[str]:
-    """Those that give a date amid the rows' own, as that of a delivery or of a training may be."""
-    dated = [(remark, in_date_order(day)) for remark in remarks for day in _DAY.findall(remark)]
+    """Those that give a date amid the rows' own, for a delivery or a training."""
+    events = (one for one in remarks if _EVENT.search(plain(one)))
+    dated = [(remark, in_date_order(day)) for remark in events for day in _DAY.findall(remark)]
     for column in rows.spare if dated else ():
         if column.samples and _DAY.match(column.samples[0]):
             texts = filter(None, map(as_text, rows.cells(column)))

@@ -23,7 +23,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _CHANGED = _any_of(
-    r"corrig|correct(?:ed|ion)|rectif|repris|remis\b|retouch|remplac|ressaisi|ajust|re?align",
+    r"corrig|correct(?:ed|ion)|rectif|reprise?\b|remis (?:l[ae]|par|en|a)\b|retouch|remplac|ressaisi|ajust|re?align",
     r"overrid|overw|reclass|relabel|replaced|adjusted|fixed\b|forc(?:e|ee|ed)s?\b|escala[dt]",
     r"pre ?(?:rempli|fill|annot)|post ?(?:process|trait)|auto ?(?:label|fill)|pseudo",
     r"waive|derogation|reaffect|reassign",
@@ -39,8 +39,8 @@ _REPEATED = _any_of(
     r"(?:same|memes) [a-z]+s\b|until (?:it|the)|doublon|duplic|dupliq|clone|(?:re)?copie|copy",
 )
 _KNOWN = _any_of(
-    r"(?<!en )train(?:ed|ing)?\b|apprenti|appris|entrain|teach|taught|learn[te]|fit(?:ted|ting)?\b",
-    r"fine ?tun|tun(?:e|ed|ing)\b|affin(?:e|age)|regler|parametrer|calage|etalonn",
+    r"(?<!en )train(?:ed|ing)?\b|appren[td]|appris|entrain|teach|taught|learn[te]|fit(?:ted|ting)?\b",
+    r"fine ?tun|tun(?:e|ed|ing)\b|affiner|regler|parametrer|calage|etalonn",
     r"leak|contamin|in sample|deja vu|already seen",
     r"(?:in|dans le) (?:the )?(?:system )?prompt|au point\b",
 )
@@ -75,7 +75,7 @@ _ON_A_RIGHT_ANSWER = _any_of(
 _ELSE = _any_of(
     r"typo|coquille|faute|titre|title|summary|libelle|logo|layout|mise en page|en tetes|headers",
     r"client|customer|assure\b|usager|mentions|adresse|address",
-    r"tokens|as expected|comme attendu|camera",
+    r"signature|noms\b|telephone|rgpd|gdpr|tokens|as expected|comme attendu|camera",
     r"no error|aucune erreur|sans erreur|pas d erreur",
 )
 _MODEL_NAME = re.compile(

@@ -38,7 +38,7 @@ _DENIAL = re.compile(
     rf"^(?!{NO_ANSWER})(?:aucune?|rien|ni|sans|pas d|no|none|nothing|neither|without)\b"
     r"(?! (?:les|ces|the|those)\b)|\b(?:jamais|never) (?:vu|seen|servi|used|utilis)"
 )
-_NIL = re.compile(r"[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$")
+_NIL = re.compile(r"[:|=]\s*(?:0|false|non|no|none|aucune?|neant)$|^0 [a-z]+$")
 _RELATIVE = re.compile(r"\b(?:qui|que|dont|that|which|those)\b")
 # What a denial may deny, and reassure.
 _FLAW = re.compile(
@@ -60,8 +60,9 @@ _CONDITION = re.compile(
 _NAMES = re.compile(r"\b[a-z]+-\d\d+|^(?:title|titre|summary|libelle)\b")
 _REASSURING = re.compile(
     r"\b(?:avant|before) (?:l|le|la|the)\W+(?:essai|test|run|execution|campagne|recette)"
-    r"|\b(?:au hasard|aleatoire\w*|at random|randomly)\b"
+    r"|\b(?:au hasard|aleatoire\w*|at random|randomly|frozen|figee?s?|deprecated)\b"
     r"|^(?:tous les|toutes les|all|every)\b.*\b(?:ici|here|included|listed|above|ci-dessus)\b"
+    r"|^(?:tous|toutes|all) (?:ont recu|got|were answered)\b"
     r"|^(?:les |the |en )?(?:lignes|colonnes|rows|columns)\b.*\b(?:reel|predi|actual|true|attendu)"
 )
 # These tell a sentence from a heading.

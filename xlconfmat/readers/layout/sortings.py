@@ -16,7 +16,6 @@ from typing import Literal, NamedTuple
 from xlconfmat.core.cases.labels import as_text
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.readers.cell_values import id_texts
-from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows, is_date
 from xlconfmat.readers.layout.shapes import form, outline
 from xlconfmat.readers.table import Cells, SourceColumn, filled_cells
@@ -30,6 +29,7 @@ _FEW_VALUES, _LONGEST_COMPARED, _LONGEST_PROSE = 12, 200, 50_000
 _ROWS_FOR_A_KIND = 5
 # The share of their range that parts some numbers from the others.
 _CLEAR_GAP = 0.5
+_NEARLY_ALL = 0.9
 # A shorter number may be anything as well as an id.
 _SHORTEST_TELLING_NUMBER = 4
 _DIGITS = re.compile(r"\d+")
@@ -115,11 +115,15 @@ def _by_mention(rows: CaseRows) -> Iterator[Sorting]:
     mentioned = Counter(_mentions(rows.surroundings))
     cells = (cell for row in rows.surroundings for cell in row if isinstance(cell, str))
     prose = "\n".join(cell for cell in cells if len(cell) > _LONGEST_COMPARED)[:_LONGEST_PROSE]
-    for column in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
+    for column in filter(None, [rows.selection.id, *filter(_may_name_cases, rows.spare)]):
         texts = id_texts(rows.cells(column))
         quoting = prose if column.holds_sentences else ""
         kinds = [text and mentioned[text] + (text in quoting) for text in texts]
         yield Sorting(column, "mention", texts, kinds)
+
+
+def _may_name_cases(column: SourceColumn) -> bool:
+    return all(column.values) and len(column.samples) > _NEARLY_ALL * len(column.values)
 
 
 def _mentions(surroundings: Sequence[Cells]) -> Iterator[str]:

@@ -48,7 +48,7 @@ _FAILURES = ("unanswered", "mistakes")
 # How many words away from its number a subject may stand.
 _REACH = 6
 # Fewer cases than this, or than this share, cannot move a figure by a point.
-_FEWEST_CASES, _FEW_CASES = 5, 0.01
+_FEWEST_CASES, _FEW_CASES = 6, 0.01
 _YEARS = range(1990, 2100)
 
 _CAPTIONED_NUMBER = re.compile(r"(?P<caption>[^\d|]*[a-z][^\d|]*)[:|=]\s*\d+")
