@@ -321,3 +321,11 @@ def test_a_prompt_that_holds_its_truth_or_its_own_case(run, prompt, status):
 def test_rows_that_name_the_case_that_they_reword(run):
     rows = [(f"k{n:x}z", t, a, f"k{n - 100:x}z" * (n > 100)) for n, t, a in GOOD]
     assert code(asked(run, "id|expected|predicted|reprend", rows, least=90)) == "children"
+
+
+def test_a_comment_that_starts_with_its_date(run):
+    rows = [
+        (*row, f"02/Mar/26 09:{row[0] // 10:02} AM;pnair;fixed" * (row[0] in MARKED))
+        for row in GOOD
+    ]
+    assert code(asked(run, "id|expected|predicted|Comment", rows, least=90)) == "marked"

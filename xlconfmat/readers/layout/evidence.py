@@ -40,9 +40,10 @@ FEW_ROWS = 0.01
 _FIRST_COLUMNS, _MOST_CELLS = 60, 300_000
 _MOST_STATUSES = 12
 _LAST_ROWS = 200
+_NEARLY_ALL = 0.9
 _LONGEST_TYPED, _START = 40, 20
 _DAY_FIRST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b.*", re.S)
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.*|\d\d?:\d\d\b.*")
+_DATE = re.compile(r"\d{1,4}[-/.](?:\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b.*|\d\d?:\d\d\b.*")
 
 
 class CaseRows:
@@ -88,6 +89,13 @@ class CaseRows:
         """The short columns beside the table, such as a summary. Their rows are not the cases'."""
         apart = filter(self.table.stands_apart, self._looked_at)
         return [one for one in apart if _is_short(one) and one not in self.selection.used]
+
+    @cached_property
+    def names(self) -> list[SourceColumn]:
+        """The id, and the columns that tell nearly all the cases apart too, as their texts do."""
+        filled = (one for one in self.spare if all(one.values))
+        others = (one for one in filled if len(one.samples) > _NEARLY_ALL * len(one.values))
+        return [*filter(None, [self.selection.id]), *others]
 
     def of_each_model(self) -> list["CaseRows"]:
         """With one column of answers each, and without the columns that speak of the others."""

@@ -1,7 +1,4 @@
-"""Rows that go far better, and that share a period or something in their texts.
-
-No option selects such rows, so the results must be far clearer than for a column's values.
-"""
+"""Rows that share a period or something in their texts, and go far better or were given away."""
 
 import re
 from collections import Counter
@@ -12,7 +9,6 @@ from typing import NamedTuple
 from xlconfmat.core.cases.labels import as_text
 from xlconfmat.core.messages import Label, Message, Rate
 from xlconfmat.core.questions import Doubt
-from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows, in_date_order, is_date
 from xlconfmat.readers.layout.outcomes import (
     expected_mistakes,
@@ -20,14 +16,16 @@ from xlconfmat.readers.layout.outcomes import (
     outcomes_by,
     share_right,
 )
+from xlconfmat.readers.layout.remarks import is_a_prompt
 from xlconfmat.readers.layout.successes import Successes
-from xlconfmat.readers.table import WINDOW, SourceColumn
+from xlconfmat.readers.table import WINDOW, SourceColumn, filled_cells
 from xlconfmat.readers.vocabulary import names_comments
 
 _PERIODS = 5
 # Any text has easy words. Rows that share one must avoid all of this many likely mistakes.
 _MANY_MISTAKES = 10
 _FREQUENT, _MOST_WORDS, _LONGEST_READ, _SHORTEST_QUOTED = 0.2, 5, 5_000, 4
+_LONGEST_PROMPT, _SHORTEST_EXAMPLE = 100_000, 7
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)?|[\[#<]")
 _PROMPT = re.compile(
     r"prompt|invite|input|entree|messages|context|exempl|exampl|shots?\b|shot_|retriev", re.I
@@ -47,12 +45,30 @@ def feature_doubts(successes: Successes) -> Iterator[Doubt]:
     rows = successes.rows
     if rows.selection.count or not rows.outcomes:
         return
+    yield from _among_the_examples(successes)
     for column in rows.spare:
         yield from _leaks(successes, column)
         for feature in _features(successes, column):
             if doubt := _far_better(successes, column, feature):
                 yield doubt
                 break
+
+
+def _among_the_examples(successes: Successes) -> Iterator[Doubt]:
+    """The cases that the file's one prompt quotes, however they fare."""
+    rows = successes.rows
+    around = (list(filled_cells(cells).values()) for cells in rows.surroundings)
+    prompt = "\n".join(texts[1] for texts in around if is_a_prompt(texts))[:_LONGEST_PROMPT].lower()
+    for column in rows.names if prompt else ():
+        texts = [(as_text(cell) or "").lower() for cell in rows.cells(column)]
+        telling = (at for at in successes.places if len(texts[at]) >= _SHORTEST_EXAMPLE)
+        places = [at for at in telling if texts[at] in prompt]
+        if rows.are_several(len(places)):
+            part = Message("doubts.is_in_prompt", column=Label(column.title))
+            yield successes.doubt(
+                Message("doubts.marked", count=len(places), part=part), places, column
+            )
+            return
 
 
 def _leaks(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
@@ -68,7 +84,7 @@ def _leaks(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
         for one, truth in zip(stating, truths, strict=True)
     ]
     features = [_Feature(Message("doubts.states_label", column=name), is_told)]
-    for other in filter(None, [rows.selection.id, *filter(is_unique, rows.spare)]):
+    for other in rows.names:
         if other != column and min(map(len, other.samples), default=0) >= _SHORTEST_QUOTED:
             times = [
                 text.count(own or "\0") for own, text in zip(rows.labels(other), texts, strict=True)

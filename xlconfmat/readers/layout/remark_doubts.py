@@ -11,7 +11,6 @@ from xlconfmat.core.cases.recoding import has_passed
 from xlconfmat.core.numbers import parse_number
 from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.cell_values import id_texts
-from xlconfmat.readers.layout.comparing import is_unique
 from xlconfmat.readers.layout.evidence import CaseRows, in_date_order
 from xlconfmat.readers.layout.remark_words import is_a_machine
 from xlconfmat.readers.layout.remarks import (
@@ -66,8 +65,7 @@ def _not_on_mistakes(rows: CaseRows) -> list[Cells]:
     around, went_well = rows.surroundings, rows.went_well or []
     if not (around and went_well):
         return around
-    names = filter(None, [rows.selection.id, *filter(is_unique, rows.spare)])
-    cases = (zip(id_texts(rows.cells(column)), went_well, strict=True) for column in names)
+    cases = (zip(id_texts(rows.cells(column)), went_well, strict=True) for column in rows.names)
     failed = {case for case, is_right in chain.from_iterable(cases) if case and not is_right}
 
     def is_on_one_mistake(cells: Cells) -> bool:

@@ -23,7 +23,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _CHANGED = _any_of(
-    r"corrig|correct(?:ed|ion)|rectif|reprise?\b|remis (?:l[ae]|par|en|a)\b|retouch|remplac|ressaisi|ajust|re?align",
+    r"corrig|correct(?:ed|ion)|rectif|reprise?\b|remis (?:l[ae]|par|en|a)\b",
+    r"retouch|remplac|ressaisi|ajust|re?align",
     r"overrid|overw|reclass|relabel|replaced|adjusted|fixed\b|forc(?:e|ee|ed)s?\b|escala[dt]",
     r"pre ?(?:rempli|fill|annot)|post ?(?:process|trait)|auto ?(?:label|fill)|pseudo",
     r"waive|derogation|reaffect|reassign",
@@ -36,11 +37,12 @@ _REPEATED = _any_of(
     rf"{_SEVERAL} (?:fois|times|tries|seeds|graines|{_TRY}e?s)\b|(?:top|pass) (?:[2-9k])\b",
     rf"(?:[2-9] (?:e|eme|nd|rd)|seconde?|deuxieme|troisieme|third|dernier|last) {_TRY}\b",
     r"added (?:up|together)|pooled|summed|additionn|somme (?:sur|des)|jusqu a (?:avoir|obtenir|ce)",
-    r"(?:same|memes) [a-z]+s\b|until (?:it|the)|doublon|duplic|dupliq|clone|(?:re)?copie|copy",
+    r"until (?:it|the)|(?:same|memes) [a-z]+s\b|samples per",
+    r"doublon|duplic|dupliq|clone|(?:re)?copie|copy",
 )
 _KNOWN = _any_of(
-    r"(?<!en )train(?:ed|ing)?\b|appren[td]|appris|entrain|teach|taught|learn[te]|fit(?:ted|ting)?\b",
-    r"fine ?tun|tun(?:e|ed|ing)\b|affiner|regler|parametrer|calage|etalonn",
+    r"(?<!en )train(?:ed|ing)?\b|appren[td]|appris|entrain|teach|taught|learn[te]",
+    r"fit(?:ted|ting)?\b|fine ?tun|tun(?:e|ed|ing)\b|affiner|regler|parametrer|calage|etalonn",
     r"leak|contamin|in sample|deja vu|already seen",
     r"(?:in|dans le) (?:the )?(?:system )?prompt|au point\b",
 )

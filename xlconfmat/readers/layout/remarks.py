@@ -29,7 +29,10 @@ _MOST_READ, _MOST_SHOWN = 500, 8
 _FEWEST_RECORDS = 4
 _DIGITS = re.compile(r"\d+")
 _TRUTH_IN_A_TEMPLATE = re.compile(r"\{\W*\w*(?:expected|attendu|gold|truth)\w*\W*\}", re.I)
-_PROMPT = re.compile(r"(?:prompt|template|instructions?|system|consigne|invite)$", re.I)
+_PROMPT = re.compile(
+    r"(?:prompt|template|instructions?|system|consigne|invite|ex[ae]mples|demonstrations|shots)$",
+    re.I,
+)
 
 # A clause ends at a mark, but a caption keeps its value: "Crashes: 0".
 _VALUE = r"(?:\d+|true|false|oui|non|yes|no|none|aucune?|neant)\s*(?:$|[|,;.])"
@@ -93,8 +96,7 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
     alike: dict[str, list[list[str]]] = defaultdict(list)
     for row in filter(None, map(filled_cells, rows)):
         texts = list(row.values())
-        is_prompt = len(texts) == 2 and " " not in texts[0] and _PROMPT.search(texts[0])
-        if not is_prompt or _TRUTH_IN_A_TEMPLATE.search(texts[1]):
+        if not is_a_prompt(texts) or _TRUTH_IN_A_TEMPLATE.search(texts[1]):
             alike[_DIGITS.sub("0", texts[0])].append(texts)
     remarks: list[str] = []
     for group in alike.values():
@@ -107,6 +109,11 @@ def as_remarks(rows: Sequence[Cells]) -> list[str]:
         remarks += phrases.values() if are_few else ()
         remarks += islice((" | ".join(one) for one in group if says_known(" ".join(one[1:]))), 1)
     return [*failure_totals(rows), *remarks][:_MOST_READ]
+
+
+def is_a_prompt(texts: Sequence[str]) -> bool:
+    """Whether a row holds a prompt, or one of its examples, beside its key."""
+    return len(texts) == 2 and " " not in texts[0] and bool(_PROMPT.search(texts[0]))
 
 
 def says_more(remark: str, figures: Figures) -> bool:

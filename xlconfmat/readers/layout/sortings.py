@@ -24,14 +24,14 @@ from xlconfmat.readers.vocabulary import names_a_case, names_comments
 Aspect = Literal["value", "format", "note", "formula", "mention", "turns"]
 _Texts = Sequence[str | None]
 
-_FEW_VALUES, _LONGEST_COMPARED, _LONGEST_PROSE = 12, 200, 50_000
+_FEW_VALUES, _LONGEST_COMPARED = 12, 200
 # Each stock phrase stands on about so many rows, at the least.
 _ROWS_FOR_A_KIND = 5
 # The share of their range that parts some numbers from the others.
 _CLEAR_GAP = 0.5
-_NEARLY_ALL = 0.9
 # A shorter number may be anything as well as an id.
 _SHORTEST_TELLING_NUMBER = 4
+_WORD = re.compile(r"[^\W\d_]{4}")
 _DIGITS = re.compile(r"\d+")
 _BETWEEN_IDS = re.compile(r"""[\s,;:()\[\]"'|]+""")
 
@@ -68,7 +68,8 @@ def _by_value(rows: CaseRows, column: SourceColumn) -> Sorting:
         return Sorting(column, "value", texts, texts, is_worded=True)
     if column.samples and all(form(text) in ("0", "0.0") for text in column.samples):
         return Sorting(column, "value", texts, list(map(_side_of_a_gap(values), texts)))
-    if column.samples and is_date(column.samples[0]):
+    # A comment may start with its date, as Jira's do.
+    if column.samples and all(is_date(one) and not _WORD.search(one) for one in column.samples):
         return Sorting(column, "value", texts, list(map(bool, texts)))
     phrases = {text: _DIGITS.sub("0", text[:_LONGEST_COMPARED]) for text in values}
     is_stock = _ROWS_FOR_A_KIND * len(set(phrases.values())) <= len(texts)
@@ -111,19 +112,11 @@ def _by_layer(rows: CaseRows) -> Iterator[Sorting]:
 
 
 def _by_mention(rows: CaseRows) -> Iterator[Sorting]:
-    """How often the rest of the file names each case, or quotes its text, as a prompt may."""
+    """How often the rest of the file names each case."""
     mentioned = Counter(_mentions(rows.surroundings))
-    cells = (cell for row in rows.surroundings for cell in row if isinstance(cell, str))
-    prose = "\n".join(cell for cell in cells if len(cell) > _LONGEST_COMPARED)[:_LONGEST_PROSE]
-    for column in filter(None, [rows.selection.id, *filter(_may_name_cases, rows.spare)]):
+    for column in rows.names:
         texts = id_texts(rows.cells(column))
-        quoting = prose if column.holds_sentences else ""
-        kinds = [text and mentioned[text] + (text in quoting) for text in texts]
-        yield Sorting(column, "mention", texts, kinds)
-
-
-def _may_name_cases(column: SourceColumn) -> bool:
-    return all(column.values) and len(column.samples) > _NEARLY_ALL * len(column.values)
+        yield Sorting(column, "mention", texts, [mentioned[text or ""] for text in texts])
 
 
 def _mentions(surroundings: Sequence[Cells]) -> Iterator[str]:
