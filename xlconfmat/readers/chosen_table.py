@@ -101,7 +101,7 @@ class ChosenTable:
             return replace(self, table=table, selection=selection, options=options)
         if not self.options.runs:
             return self
-        table, selection = unfolded(self.table, self.body, self.selection, self.options.is_joined)
+        table, selection = unfolded(self.table, self.body, self.selection, self.options)
         # Once the rows are the ids, another column can only link them as a cluster.
         ids = selection.id.name if selection.id and selection.id.is_added else self.options.id
         return replace(
@@ -140,9 +140,12 @@ class ChosenTable:
             *column_doubts(table, selection, options),
             *of_rows,
             *row_doubts(rows, options),
-            *(file_doubts(every_row) if options.has_criteria and not options.runs else ()),
+            *(() if options.runs else file_doubts(every_row, options)),
         )
-        return tuple(one.about(self.file.sha256()) for one in found) if self._file else found
+        if not (self._file and found):
+            return found
+        fingerprint = self._file.sha256()
+        return tuple(one.about(fingerprint) for one in found)
 
     @property
     def source(self) -> Source:

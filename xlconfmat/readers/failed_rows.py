@@ -40,8 +40,8 @@ def marked(
         first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, -1)
         if first > last:
             raise InputError(Message("doubts.bad_rows", flag=flag, typed=Label(text)))
-        for line in sorted({first, last} - known):
-            raise InputError(Message("doubts.no_such_row", flag=flag, row=str(line)))
+        if unknown := {first, last} - known:
+            raise InputError(Message("doubts.no_such_row", flag=flag, row=str(min(unknown))))
         failed.update(range(first, last + 1))
     return [
         [*cells[:place], *[""] * (place - len(cells)), _MARK * (line in failed)]

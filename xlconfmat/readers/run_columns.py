@@ -47,7 +47,7 @@ def with_runs_as_predictions(options: ReadOptions, has_predictions: bool) -> Rea
 
 
 def unfolded(
-    table: SourceTable, body: Body, selection: Selection, is_joined: bool
+    table: SourceTable, body: Body, selection: Selection, options: ReadOptions
 ) -> tuple[SourceTable, Selection]:
     """The answers stand in the first run's place. The last column, still empty, names the run."""
     runs, titles = selection.pred, distinct_titles(selection.pred)
@@ -55,7 +55,7 @@ def unfolded(
     columns = [answer if one == runs[0] else one for one in table.columns if one not in runs[1:]]
     width, ids = columns[-1].index, selection.id
     # A join is on ids that the files have in common, and checks them itself.
-    if not (is_joined or _ids_hold_runs_together(body.rows, selection)):
+    if not (options.is_joined or _ids_hold_runs_together(body.rows, selection)):
         ids = added_column(columns, "Id", "N°")
         columns.append(ids)
         shown = (*selection.others.get(SHOW, ()), *filter(None, [selection.id]))
@@ -82,7 +82,7 @@ def unfolded(
             layers=partial(_unfolded_layers, table, runs),
         ),
         notes=(*table.notes, *body.notes),
-        doubts=(*table.doubts, *body.doubts, *file_doubts(as_written)),
+        doubts=(*table.doubts, *body.doubts, *file_doubts(as_written, options)),
     )
     chosen = replace(selection, pred=(answer,), id=ids, fill_down=())
     return long, chosen.among(long.columns)

@@ -142,6 +142,9 @@ _SUMMARY = re.compile(
     r"|specifici(?:te|ty)|(?:score )?f1|taux|source|page|export\w*|gener\w+|end|fin)\b.*",
     re.S,
 )
+_MODEL_NAME = re.compile(
+    r"\b(?:gpt|claude|mistral|mixtral|llama|gemini|gemma|qwen|phi|bert)\b|\d b\b"
+)
 _MAX_WORDS = 10
 _MAX_LENGTH = 100
 
@@ -269,6 +272,15 @@ def speaks_of_labelling(name: str) -> bool:
 
 def names_a_machine(name: str) -> bool:
     return not _MACHINES.isdisjoint(words(name[:_MAX_LENGTH]))
+
+
+def is_a_model_name(text: str) -> bool:
+    """Such as "gpt-4o" or "router-8b"."""
+    return (
+        " " not in text
+        and "-" in text
+        and bool(_MODEL_NAME.search(" ".join(words(text[:_MAX_LENGTH]))))
+    )
 
 
 def names_a_trait(name: str) -> bool:

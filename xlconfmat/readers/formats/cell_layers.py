@@ -1,4 +1,4 @@
-"""What the cells of an xlsx sheet bear besides their values: formats, notes and formulas."""
+"""What the cells of an xlsx sheet bear besides their values: formats, notes and text boxes."""
 
 import re
 from collections import defaultdict

@@ -41,7 +41,6 @@ class _Feature(NamedTuple):
 
 
 def feature_doubts(successes: Successes) -> Iterator[Doubt]:
-    """At most one for each column."""
     rows = successes.rows
     if rows.selection.count or not rows.outcomes:
         return
@@ -65,9 +64,7 @@ def _among_the_examples(successes: Successes) -> Iterator[Doubt]:
         places = [at for at in telling if texts[at] in prompt]
         if rows.are_several(len(places)):
             part = Message("doubts.is_in_prompt", column=Label(column.title))
-            yield successes.doubt(
-                Message("doubts.marked", count=len(places), part=part), places, column
-            )
+            yield successes.marked(part, places, column)
             return
 
 
@@ -96,8 +93,7 @@ def _leaks(successes: Successes, column: SourceColumn) -> Iterator[Doubt]:
     for feature in features:
         places = [at for at in successes.places if feature.holds[at]]
         if rows.are_several(len(places)):
-            message = Message("doubts.marked", count=len(places), part=feature.description)
-            yield successes.doubt(message, places, column)
+            yield successes.marked(feature.description, places, column)
             return
 
 
@@ -161,8 +157,8 @@ def _frequent_words(
     sizes = Counter(word for words in sample for word in sorted(words))
     frequent = [word for word, size in sizes.most_common() if size >= _FREQUENT * len(sample)]
     # A class that the model is never wrong to give is no feature of the texts.
-    classes = " ".join(filter(None, set(successes.rows.truths or ())))
-    frequent = [word for word in frequent if word not in _WORD.findall(classes)]
+    classes = set(_WORD.findall(" ".join(filter(None, set(successes.rows.truths or ())))))
+    frequent = [word for word in frequent if word not in classes]
     for at in successes.mistakes:
         frequent = list(compress(frequent, (word not in texts[at] for word in frequent)))
     for word in frequent[:_MOST_WORDS]:

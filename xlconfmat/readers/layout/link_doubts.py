@@ -17,6 +17,7 @@ from xlconfmat.readers.layout.evidence import EXCEPTIONS, CaseRows, is_date
 from xlconfmat.readers.layout.replay_doubts import (
     SHORTEST_REPLAY,
     conflicts,
+    is_id_or_text,
     keeps_one_truth,
     replay_doubts,
 )
@@ -79,7 +80,7 @@ def repeating_columns(rows: CaseRows) -> list[SourceColumn]:
         is_finer_than_known = distinct >= min(filled, known_cases)
         if is_finer_than_known or distinct < 2 or filled < (1 - EXCEPTIONS) * len(cells):
             continue
-        is_sure = _is_id_or_text(column)
+        is_sure = is_id_or_text(column)
         is_raw = any(holds_raw_answers(column, one) for one in rows.selection.pred)
         if _is_date_or_rank(rows, column) or (is_raw and _goes_with_answers(rows, column)):
             continue
@@ -111,11 +112,6 @@ def _has_runs(rows: CaseRows) -> bool:
     return 2 * rows.known_cases <= len(rows)
 
 
-def _is_id_or_text(column: SourceColumn) -> bool:
-    is_text = column.holds_sentences and not names_remarks(column.name)
-    return is_text or names_a_case(column.name)
-
-
 def _is_date_or_rank(rows: CaseRows, column: SourceColumn) -> bool:
     """A rank is a number that restarts in each batch, beside an id that does not."""
     has_runs = any(numbers_runs(other.name) for other in rows.table.columns)
@@ -140,7 +136,7 @@ def _could_name_cases(
     if names_remarks(column.name):
         is_varied_text = column.holds_sentences and distinct >= 2 * len(classes)
         return is_varied_text and not _comments_on_answers(rows, column)
-    if _is_id_or_text(column):
+    if is_id_or_text(column):
         # One text for each answer, such as the team that gets the ticket, names no case.
         restates_answer = distinct <= len(classes) and _goes_with_answers(rows, column)
         return distinct >= min(4, len(classes)) and not restates_answer
@@ -171,7 +167,7 @@ def _linked_rows(rows: CaseRows, column: SourceColumn, may_be_id: bool) -> Doubt
     sizes = Counter(filter(None, cells))
     repeated = max(sizes, key=sizes.__getitem__)
     is_id = may_be_id and (rows.selection.id is None or names_a_case(column.name))
-    option = "id" if is_id and _is_id_or_text(column) else "cluster"
+    option = "id" if is_id and is_id_or_text(column) else "cluster"
     counts = {"values": len(sizes), "count": sizes.total()}
     assumption = f"independent={column.title}"
     assumed = assuming("doubts.as_independent", assumption)
@@ -201,7 +197,7 @@ def _ids_written_once(
             continue
         # In a table that is sorted by class, any sparse column would do.
         blocks, written = sum(1 for _ in groupby(truths)), len(cells) - len(blanks)
-        if not (column == chosen or _is_id_or_text(column) or blocks > EXCEPTIONS * written > 2):
+        if not (column == chosen or is_id_or_text(column) or blocks > EXCEPTIONS * written > 2):
             continue
         reference, name = rows.reference(column), Label(column.title)
         linking = "cluster" if has_every_id or (options.id and column != chosen) else "id"
@@ -217,7 +213,7 @@ def _ids_written_once(
 
 
 def _may_head(column: SourceColumn) -> bool:
-    return _is_id_or_text(column) or (column.varied and not names_remarks(column.name))
+    return is_id_or_text(column) or (column.varied and not names_remarks(column.name))
 
 
 def _successes_run_more(rows: CaseRows, column: SourceColumn) -> Iterator[Doubt]:

@@ -35,6 +35,8 @@ class _Tally(NamedTuple):
 
     right: Mapping[Hashable, list[int]]
     wrong: Counter[Hashable]
+    # What the first right answer of each kind shows.
+    texts: Mapping[Hashable, str]
 
 
 def mark_doubts(successes: Successes) -> Iterator[Doubt]:
@@ -42,7 +44,7 @@ def mark_doubts(successes: Successes) -> Iterator[Doubt]:
     for sorting in sortings(rows):
         if len(set(sorting.kinds)) < 2:
             continue
-        tally = _tally(successes, sorting.kinds)
+        tally = _tally(successes, sorting)
         telling = _telling_kinds(rows, sorting, tally)
         kinds = _odd_kinds(rows, sorting, tally)
         if not _is_routine(telling, tally) or _are_known(sorting, telling, tally):
@@ -51,18 +53,16 @@ def mark_doubts(successes: Successes) -> Iterator[Doubt]:
         # A status, a colour and a remark often mark the same rows.
         if successes.can_matter(places) and places not in seen:
             seen.add(places)
-            message = Message("doubts.marked", count=len(places), part=_described(sorting, places))
-            if sorting.aspect == "value":
-                yield successes.doubt(message, places, sorting.column)
-            else:
-                yield successes.doubt(message, places, f"({sorting.aspect})")
+            source = sorting.column if sorting.aspect == "value" else f"({sorting.aspect})"
+            yield successes.marked(_described(sorting, places), places, source)
 
 
-def _tally(successes: Successes, kinds: Sequence[Hashable]) -> _Tally:
-    right = defaultdict(list)
+def _tally(successes: Successes, sorting: Sorting) -> _Tally:
+    right, kinds = defaultdict(list), sorting.kinds
     for at in successes.places:
         right[kinds[at]].append(at)
-    return _Tally(dict(right), Counter(map(kinds.__getitem__, successes.mistakes)))
+    texts = {kind: sorting.texts[places[0]] or "" for kind, places in right.items()}
+    return _Tally(dict(right), Counter(map(kinds.__getitem__, successes.mistakes)), texts)
 
 
 def _telling_kinds(rows: CaseRows, sorting: Sorting, tally: _Tally) -> set[Hashable]:
@@ -76,7 +76,7 @@ def _telling_kinds(rows: CaseRows, sorting: Sorting, tally: _Tally) -> set[Hasha
     classes = classes if len(classes) <= _MOST_CLASSES else set()
     evidence, is_sparse = {}, _usual(tally) is None
     for kind, places in islice(tally.right.items(), _MOST_READ):
-        text, own = sorting.texts[places[0]] or "", {truths[at] for at in places}
+        text, own = tally.texts[kind], {truths[at] for at in places}
         evidence[kind] = belying_words(text, classes)
         if _names_another_class(text, classes, own):
             evidence[kind].add(_ANOTHER_CLASS)
@@ -87,7 +87,7 @@ def _telling_kinds(rows: CaseRows, sorting: Sorting, tally: _Tally) -> set[Hasha
     common = set.intersection(*evidence.values())
     found = {kind for kind, words in evidence.items() if words - common}
     if sorting.aspect == "value" and belying_words(sorting.column.name, classes):
-        found |= _raised_flags(sorting, tally)
+        found |= _raised_flags(tally.texts)
     return found if len(found) < len(tally.right) else found - {_usual(tally)}
 
 
@@ -105,13 +105,12 @@ def _is_routine(kinds: set[Hashable], tally: _Tally) -> bool:
 
 def _are_known(sorting: Sorting, kinds: set[Hashable], tally: _Tally) -> bool:
     """Training cases prove nothing, however they fare."""
-    texts = (sorting.texts[tally.right[kind][0]] or "" for kind in kinds)
-    return says_known(sorting.column.name) or all(map(says_known, texts))
+    return says_known(sorting.column.name) or all(says_known(tally.texts[one]) for one in kinds)
 
 
 def _other_authors(sorting: Sorting, tally: _Tally) -> set[Hashable] | None:
     """Answers that no machine gave, or truths that one did. None unless the column says who."""
-    texts = {kind: sorting.texts[places[0]] or "" for kind, places in tally.right.items()}
+    texts = tally.texts
     machines = {kind for kind, text in texts.items() if is_a_machine(text)}
     if speaks_of_labelling(sorting.column.name) and not sorting.holds_remarks:
         return machines or (set() if all(" " not in text for text in texts.values()) else None)
@@ -127,9 +126,8 @@ def _names_another_class(text: str, classes: set[str], own: set[str | None]) -> 
     return bool(named) and named.isdisjoint(own)
 
 
-def _raised_flags(sorting: Sorting, tally: _Tally) -> set[Hashable]:
+def _raised_flags(texts: Mapping[Hashable, str]) -> set[Hashable]:
     """Under a name such as "Attempts" or "Corrected by": all but a first try, a no or a blank."""
-    texts = {kind: sorting.texts[places[0]] or "" for kind, places in tally.right.items()}
     # Some count the first try, and some only those after it.
     calm = ("", "-", "0" if "0" in texts.values() else "1")
     raised = {kind for kind, text in texts.items() if text not in calm}

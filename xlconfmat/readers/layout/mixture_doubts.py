@@ -16,11 +16,11 @@ from xlconfmat.readers.layout.evidence import (
     is_date,
 )
 from xlconfmat.readers.layout.outcomes import fare_differently, fares_far_better, outcomes_by
-from xlconfmat.readers.layout.remark_words import is_a_model_name
 from xlconfmat.readers.layout.shapes import outline
 from xlconfmat.readers.table import SourceColumn
 from xlconfmat.readers.vocabulary import (
     hints_at_a_test,
+    is_a_model_name,
     names_a_machine,
     names_a_release,
     names_a_subset,

@@ -6,7 +6,12 @@ Remarks on the cases themselves can say anything, but those on a test draw on fe
 import re
 from collections.abc import Iterable
 
-from xlconfmat.readers.vocabulary import names_a_machine, speaks_of_labelling, words
+from xlconfmat.readers.vocabulary import (
+    is_a_model_name,
+    names_a_machine,
+    speaks_of_labelling,
+    words,
+)
 
 _LONGEST_TEXT, _NEAR = 500, 2
 _ALONE = ("v", "seul", "seule", "only", "alone")
@@ -80,9 +85,6 @@ _ELSE = _any_of(
     r"signature|noms\b|telephone|rgpd|gdpr|tokens|as expected|comme attendu|camera",
     r"no error|aucune erreur|sans erreur|pas d erreur",
 )
-_MODEL_NAME = re.compile(
-    r"\b(?:gpt|claude|mistral|mixtral|llama|gemini|gemma|qwen|phi|bert)\b|\d b\b"
-)
 
 
 def tells_of_handling(text: str) -> bool:
@@ -121,16 +123,11 @@ def says_known(text: str) -> bool:
     return bool(_KNOWN.search(said) or _FAKED.search(said))
 
 
-def is_a_model_name(text: str) -> bool:
-    """Such as "gpt-4o" or "router-8b"."""
-    return " " not in text and "-" in text and bool(_MODEL_NAME.search(_plain_words(text)))
-
-
 def is_a_machine(text: str) -> bool:
     """As "bot v2", "IA seule" and "automatic" are, unlike "bot > agent"."""
-    said = [one for one in _plain_words(text).split() if one not in _ALONE and not one.isdecimal()]
     if is_a_model_name(text):
         return True
+    said = [one for one in _plain_words(text).split() if one not in _ALONE and not one.isdecimal()]
     return 0 < len(said) <= 2 and (names_a_machine(said[-1]) or said[-1].startswith("automat"))
 
 

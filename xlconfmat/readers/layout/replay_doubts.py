@@ -70,6 +70,11 @@ def keeps_one_truth(cells: Sequence[Any], truths: Sequence[str | None], is_sure:
     return by_chance >= 5 and against < EXCEPTIONS * by_chance
 
 
+def is_id_or_text(column: SourceColumn) -> bool:
+    is_text = column.holds_sentences and not names_remarks(column.name)
+    return is_text or names_a_case(column.name)
+
+
 def _may_name_a_case(column: SourceColumn) -> bool:
     is_name = (
         is_unique(column) and "a" in form(column.samples[0]) and not is_date(column.samples[0])
@@ -81,13 +86,9 @@ def _with_one_stem(
     rows: CaseRows, column: SourceColumn, truths: Sequence[str | None]
 ) -> list[Doubt]:
     """Ids or titles that differ by one part alone, as "case-12-run-3" and "case-12-run-4" do."""
-    if any(
-        holds_raw_answers(column, answers)
-        for answers in rows.selection.pred
-        if column != rows.selection.id
-    ):
-        return []
     cells, is_id = rows.cells(column), column == rows.selection.id
+    if not is_id and any(holds_raw_answers(column, answers) for answers in rows.selection.pred):
+        return []
     for stem_of in _ways_to_stem([_tokens(one) for one in (*cells[:WINDOW], *cells[-WINDOW:])]):
         stems = [" ".join(stem_of(_tokens(cell))) or None for cell in cells]
         sizes = Counter(filter(None, stems))
@@ -124,16 +125,16 @@ def _children(rows: CaseRows) -> list[Doubt]:
     """Rows that give another row's id, under a name such as "Paraphrase of"."""
     ids = rows.labels(rows.selection.id) if rows.selection.id else []
     places = {case: at for at, case in enumerate(ids) if case and not case.isdecimal()}
-    for column in rows.spare if places and rows.selection.id else ():
+    for column in rows.spare if places else ():
         if not places.keys().isdisjoint(map(label_key, column.samples)):
             parents = enumerate(map(places.get, map(str, rows.labels(column))))
-            pairs = [(parent, at) for at, parent in parents if parent not in (None, at)]
-            if len(pairs) >= max(2, _MANY_CLONES * len(rows)):
-                message = Message("doubts.children", column=Label(column.title), count=len(pairs))
+            children = [at for at, parent in parents if parent not in (None, at)]
+            if len(children) >= max(2, _MANY_CLONES * len(rows)):
+                message = Message(
+                    "doubts.children", column=Label(column.title), count=len(children)
+                )
                 assumed = assuming("doubts.as_independent", f"independent={column.title}")
-                return [
-                    Doubt(message, assumed, (), rows.excerpt([at for _, at in pairs[:3]]), True)
-                ]
+                return [Doubt(message, assumed, (), rows.excerpt(children[:3]), is_faint=True)]
     return []
 
 
@@ -173,10 +174,7 @@ def _replayed_truths(rows: CaseRows, truths: Sequence[str | None]) -> list[Doubt
     """Nothing names the cases, but their truths come back as those of several runs would."""
     if rows.table.is_partial:
         return []
-    has_own_texts = any(
-        one.holds_sentences and (names_a_case(one.name) or not names_remarks(one.name))
-        for one in rows.spare
-    )
+    has_own_texts = any(is_id_or_text(one) and one.holds_sentences for one in rows.spare)
     for column in rows.spare:
         is_run = numbers_runs(column.name) and not has_own_texts
         if len(runs := _runs_alike(rows, column, is_run)) > 1:

@@ -6,16 +6,9 @@ from xlconfmat.core.questions import Doubt
 from xlconfmat.readers.layout.breakdown_doubts import breakdown_doubts
 from xlconfmat.readers.layout.cell_doubts import cell_doubts
 from xlconfmat.readers.layout.evidence import CaseRows
-from xlconfmat.readers.layout.feature_doubts import feature_doubts
 from xlconfmat.readers.layout.link_doubts import link_doubts, repeating_columns
-from xlconfmat.readers.layout.mark_doubts import mark_doubts
-from xlconfmat.readers.layout.missing_doubts import missing_doubts
 from xlconfmat.readers.layout.mixture_doubts import mixture_doubts
-from xlconfmat.readers.layout.part_doubts import default_answers, far_better_parts
-from xlconfmat.readers.layout.remark_doubts import remark_doubts
 from xlconfmat.readers.layout.result_doubts import result_doubts
-from xlconfmat.readers.layout.success_doubts import success_doubts
-from xlconfmat.readers.layout.successes import Successes
 from xlconfmat.readers.layout.weight_doubts import weight_doubts
 from xlconfmat.readers.options import ReadOptions
 
@@ -36,16 +29,18 @@ def row_doubts(rows: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
     repeating = repeating_columns(rows)
     yield from mixture_doubts(rows, repeating)
     yield from link_doubts(rows, repeating, options)
-    for model in models if options.has_criteria else ():
-        yield from far_better_parts(model)
-        successes = Successes(model, options, is_only_model=model is rows)
-        yield from success_doubts(successes, options)
-        yield from mark_doubts(successes)
-        yield from default_answers(model)
-        yield from feature_doubts(successes)
+    if options.has_criteria:
+        from xlconfmat.readers.layout.acceptance_doubts import acceptance_doubts
+
+        for model in models:
+            yield from acceptance_doubts(model, options, is_only_model=model is rows)
 
 
-def file_doubts(every_row: CaseRows) -> Iterator[Doubt]:
+def file_doubts(every_row: CaseRows, options: ReadOptions) -> Iterator[Doubt]:
     """What the rest of the file says of the table, whichever of its rows the user keeps."""
-    yield from missing_doubts(every_row)
-    yield from remark_doubts(every_row)
+    if options.has_criteria:
+        from xlconfmat.readers.layout.missing_doubts import missing_doubts
+        from xlconfmat.readers.layout.remark_doubts import remark_doubts
+
+        yield from missing_doubts(every_row)
+        yield from remark_doubts(every_row)

@@ -68,6 +68,10 @@ class Successes:
         assumed = as_ordinary(column.title if column else str(source))
         return Doubt(message, assumed, rivals, self.rows.excerpt(places[:3]), is_faint=True)
 
+    def marked(self, part: Message, places: Sequence[int], source: SourceColumn | str) -> Doubt:
+        """`part` says what sets these rows apart."""
+        return self.doubt(Message("doubts.marked", count=len(places), part=part), places, source)
+
     def _by_values(self, places: Sequence[int], column: SourceColumn) -> Iterator[Reading]:
         """If a few values select these rows alone. A wrong answer that is taken away flatters."""
         cells = self.rows.cells(column)
