@@ -9,7 +9,7 @@ import xlsxwriter
 from tests.readers.test_marks import GOOD, judged
 from tests.readers.test_row_doubts import asked, code
 from tests.support.questions import offered
-from tests.support.reading import write, write_workbook
+from tests.support.reading import as_if_large, write, write_workbook
 
 HEADER = ("id", "expected", "predicted")
 # 190 right of 200, as the list has.
@@ -187,3 +187,23 @@ def test_the_opening_line_of_a_log(run, said, status):
     lines += [{"event": "case", **dict(zip(HEADER, row, strict=True))} for row in GOOD]
     write(Path("a.jsonl"), "\n".join(map(json.dumps, lines)))
     assert judged(run, "a.jsonl").status == status
+
+
+@pytest.mark.parametrize(
+    ("sheets", "options"),
+    [
+        ({"A": [HEADER, *GOOD], "B": [HEADER, *GOOD[:9]]}, ["--sheet", "A"]),
+        ({"A": [HEADER, *GOOD[:99]], "B": [HEADER, *GOOD[99:]]}, ["--stack=A", "--stack=B"]),
+        ({"A": MATRIX, "B": MATRIX}, ["--sheet", "A", "--matrix"]),
+    ],
+)
+@pytest.mark.parametrize(("remark", "status"), [(DOUBTED[0], 2), (EXCUSED[0], 0)])
+def test_choosing_the_sheets_hides_no_remark(run, sheets, options, remark, status):
+    write_workbook(Path("a.xlsx"), **sheets, Notes=[remark])
+    assert judged(run, "a.xlsx", *options).status == status
+
+
+@pytest.mark.parametrize(("remark", "status"), [("Les échecs ont été retirés", 2), ("Fin", 0)])
+def test_a_remark_under_a_large_file(run, remark, status):
+    with as_if_large():
+        assert asked(run, "|".join(HEADER), [*GOOD, (), (remark,)]).status == status

@@ -74,7 +74,8 @@ class Doubt:
     def is_settled_by(self, assumptions: Collection[str]) -> bool:
         """Without its file's fingerprint, a statement stands for every file."""
         name = str(self.assumption)
-        return name in assumptions or _FINGERPRINT.sub("", name) in assumptions
+        names = {name, _FINGERPRINT.sub("", name)}
+        return self.assumption is not None and not names.isdisjoint(assumptions)
 
     def about(self, fingerprint: str) -> "Doubt":
         """What is said of some rows must not cover the next file's, through saved settings."""

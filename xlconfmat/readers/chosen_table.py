@@ -223,7 +223,10 @@ def _workbook_table(
     names = options.stack or ([sheet] if sheet else book.sheets)
     tables = {name: partial(opened, book.grid(name)) for name in names}
     hidden = () if sheet else {*book.sheets} - {*book.visible}
-    return *choose_table(book.name, tables, options, needed, hidden), options
+    table, selection = choose_table(book.name, tables, options, needed, hidden)
+    if options.has_criteria:
+        table = replace(table, surroundings=[*table.surroundings, *book.remarks_besides(names)])
+    return table, selection, options
 
 
 def _with_stack(

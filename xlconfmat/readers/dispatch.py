@@ -176,5 +176,7 @@ def _matrix_cases(file: InputFile, options: ReadOptions) -> CaseTable:
     else:
         grids = [text_grid(file, options, MAX_MATRIX_ROWS + 1)]
     matrix = choose_matrix(file.name, grids, options)
+    if book and options.has_criteria:
+        grids.append(RawRows(book.remarks_besides(sheets), ()))
     source = Source(file.name, file.sha256(), matrix.grid.sheet)
     return replace(read_matrix(matrix, options, grids), sources=(source,))

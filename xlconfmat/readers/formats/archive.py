@@ -24,7 +24,7 @@ FREE_CELLS = 200_000
 MAX_SPARE_CELLS = 3_000_000
 _MAX_EMPTINESS = 20
 _MAX_TEXT_BYTES = 400_000_000
-_LONG_TEXT = 500
+_LONG_TEXT, _SHORT_SHEET_BYTES = 500, 8_000
 _SHARED_TEXTS = "xl/sharedstrings.xml"
 _STYLES = "xl/styles.xml"
 _LINKED_LAYERS = {"comments": cell_layers.notes, "drawing": cell_layers.text_boxes}
@@ -143,6 +143,10 @@ class Archive:
         area = height * (1 + max((column_index(name.decode()) for name in letters), default=0))
         is_sparse = area > max(FREE_CELLS, _MAX_EMPTINESS * cells)
         return Survey(is_sparse, dict(blank), merged, hidden, dict(formulas["stored"]))
+
+    def is_short(self, sheet: str) -> bool:
+        """Known without reading it."""
+        return self._names[self._sheet_parts[sheet].lower()].file_size < _SHORT_SHEET_BYTES
 
     def formats_and_notes(self, sheet: str) -> Iterator[Layer]:
         looks = cell_layers.looks_of(self._styles)

@@ -4,7 +4,7 @@ import io
 import warnings
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 
@@ -28,7 +28,7 @@ from xlconfmat.readers.formats.archive import (
 )
 from xlconfmat.readers.formats.hidden_cells import Hidden
 from xlconfmat.readers.formats.input_file import InputFile
-from xlconfmat.readers.table import Cells, Layer, RawRows, column_index
+from xlconfmat.readers.table import Cells, Layer, RawRows, column_index, filled_cells
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 # What rights management leaves in an xlsx, and in an xls ([MS-OFFCRYPTO] 2.2.4 and 2.2.10).
@@ -133,6 +133,18 @@ class Workbook:
             struck_lines={column_index(name): struck for name, struck in hidden.struck.items()},
             layers=cache(partial(self._layers, sheet)),
         )
+
+    def remarks_besides(self, chosen: Collection[str]) -> list[Cells]:
+        """The lines of text on its other short sheets. Their tables may be other tests."""
+        if not (self._archive and self._archive.is_xlsx):
+            return []
+        others = (name for name in self.visible if name not in chosen)
+        with self._reporting():
+            short = list(filter(self._archive.is_short, others))
+        rows = (
+            list(filled_cells(cells).values()) for name in short for cells in self.grid(name).rows
+        )
+        return [texts for texts in rows if len(texts) <= 2 and " ".join(texts).count(" ") > 2]
 
     def _layers(self, sheet: str) -> list[Layer]:
         if not (self._archive and (survey := self._survey(sheet))):

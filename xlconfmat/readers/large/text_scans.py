@@ -96,6 +96,11 @@ class LargeText:
         footer = extent.find_footer(tail, head, self._selection, is_whole)
         if footer.length:
             self._truncate(starts[-1 - footer.length], database.scratch.new_file())
+            from xlconfmat.readers.layout.remarks import footer_doubts
+
+            footer = replace(
+                footer, doubts=(*footer.doubts, *footer_doubts(tail[-footer.length :]))
+            )
         elif tail and not {*ending} & {*b"\r\n"}:
             # The separators that were passed over as padding are cells of the last row.
             last = tail[-1] + [""] * ending.count(self._delimiter.encode())

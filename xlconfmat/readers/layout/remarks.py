@@ -91,6 +91,11 @@ def doubts_of(remarks: Iterable[str]) -> Iterator[Doubt]:
         yield Doubt(message, assumed, (), is_faint=True)
 
 
+def footer_doubts(footer: Sequence[Cells]) -> Iterator[Doubt]:
+    """Of a large file, whose evidence stops before its end and cannot check a count."""
+    return doubts_of(remark for remark in as_remarks(footer) if says_more(remark, Figures({})))
+
+
 def as_remarks(rows: Sequence[Cells]) -> list[str]:
     """Each row as one text, less the text of a prompt. A list gives only its stock phrases."""
     alike: dict[str, list[list[str]]] = defaultdict(list)
