@@ -86,8 +86,7 @@ def _captions(
     """What each square of a two-class matrix is called, and what it means."""
 
     def caption(term: str) -> Formula:
-        say = book.language
-        name = f"{say(f'metrics.cells.{term}.name')} ({say(f'metrics.terms.{term}')})\n"
+        name = book.language(f"workbook.terms.{term}") + "\n"
         key = f"metrics.cells.{term}.meaning"
         return joined(name, book.words.sentence(key, positive=positive, negative=negative))
 
